@@ -2,16 +2,18 @@
 -- default, or to false.
 
 local function documented()
-    local keys, section = {}, nil
+    local keys, prefixes = {}, {}
     for line in io.lines("docs/configuration.md") do
         if line:find("^#+ ") then
-            section = line == "## Keys" and "" or line:match("^### `(.*)`$")
+            prefixes = { line == "## Keys" and "" or nil }
+            for section in line:gmatch("`(.-)`") do
+                prefixes[#prefixes + 1] = section .. "."
+            end
         end
         local key, default = line:match("^| `([%w_]+)` |(.-)|")
-        if section and key then
-            local path = section == "" and key or section .. "." .. key
-            assert.is_nil(keys[path], path .. " is listed twice")
-            keys[path] = default:match("^ `(.*)` $") or false
+        for _, prefix in ipairs(key and prefixes or {}) do
+            assert.is_nil(keys[prefix .. key], prefix .. key .. " is listed twice")
+            keys[prefix .. key] = default:match("^ `(.*)` $") or false
         end
     end
     return keys

@@ -1,4 +1,7 @@
--- Runs the manual's examples. DEVELOPERS.md says how a page's blocks are read.
+-- Runs the manual's examples, each page in a folder of its own. A block that starts with a file's
+-- name in a comment is written to that file. The commands of a `console` block are run, and then
+-- the other `lua` blocks as one script; a `text` block after one is what it prints. A block marked
+-- `norun` is left out.
 local project = require("spec.support.project")
 
 local MARK = "\0end of block\n"
@@ -79,6 +82,28 @@ local function run_page(page, blocks)
     end
 end
 
+local function prose_of(page)
+    local file <close> = assert(io.open(page))
+    return (file:read("a"):gsub("```.-```", ""))
+end
+
+-- Anchors are made from headings as on GitHub.
+local function has_anchor(page, anchor)
+    for heading in prose_of(page):gmatch("\n#+ ([^\n]+)") do
+        if heading:lower():gsub("[^%w_ -]", ""):gsub(" ", "-") == anchor then
+            return true
+        end
+    end
+    return false
+end
+
+local function leads_somewhere(page, link)
+    local target, anchor = link:match("^([^#]*)#?(.*)")
+    local path = target == "" and page or (page:match("^.*/") or "") .. target
+    local linked <close> = io.open(path)
+    return linked and (anchor == "" or has_anchor(path, anchor))
+end
+
 describe("the manual", function()
     for _, page in ipairs { "README.md", table.unpack(FILES("docs/*.md")) } do
         local blocks, has_examples = blocks_of(page), false
@@ -91,12 +116,9 @@ describe("the manual", function()
         end
 
         it("has links that lead somewhere in " .. page, function()
-            local file <close> = assert(io.open(page))
-            local text = file:read("a"):gsub("```.-```", ""):gsub("`.-`", "")
             local broken = {}
-            for target in text:gmatch("%]%(([^):#]+)[)#]") do
-                local linked <close> = io.open((page:match("^.*/") or "") .. target)
-                broken[#broken + 1] = not linked and target or nil
+            for link in prose_of(page):gsub("`.-`", ""):gmatch("%]%(([^):]+)%)") do
+                broken[#broken + 1] = not leads_somewhere(page, link) and link or nil
             end
             assert.same({}, broken)
         end)
