@@ -9,8 +9,8 @@ local HEADING = [[
 
 Options come in a last table, and an unknown one is an error. A `?` marks what may be left out.
 Every handle works with `<close>`, closes when its script ends, and has its actions as methods too:
-`h:read(7)`. In the REPL, `HELP("DB_READ")` shows an entry of this page. An editor shows the same if
-`lua/definitions` is in lua-language-server's `workspace.library`.]]
+`h:read(7)`. In the REPL, `HELP("DB_READ")` shows an entry of this page. So does your editor, in a
+project that [`eslua init`](command-line.md#starting-a-project) has written.]]
 
 -- For each family, a script and what it prints. They run in order, on one database.
 local EXAMPLES = {

@@ -26,6 +26,29 @@ local function print_family(family)
     end
 end
 
+---Adds the tables of options that an entry's signatures name, and those that they inherit from.
+---@param entry ReferenceEntry
+---@param parts string[]
+---@param seen table<string, true>
+local function add_options(entry, parts, seen)
+    for name in table.concat(entry.signatures, " "):gmatch("%u%a+Options?") do
+        local options = not seen[name] and reference.find(name)
+        seen[name] = true
+        if options then
+            parts[#parts + 1] = options.signatures[1] .. "\n" .. options.text
+            add_options(options, parts, seen)
+        end
+    end
+end
+
+---@param entry ReferenceEntry
+local function print_entry(entry)
+    local twin = entry.name:find("^DBS_") and reference.find("DB_" .. entry.name:sub(5))
+    local parts = { table.concat(entry.signatures, "\n"), (twin or entry).text }
+    add_options(entry, parts, { [entry.name] = true })
+    print(table.concat(parts, "\n\n"))
+end
+
 ---@param name string
 ---@return any # the global that an entry's name stands for, such as JSON.encode
 local function value_named(name)
@@ -89,7 +112,7 @@ return function(topic)
     if family and not (entry and entry.name == topic) then
         print_family(family)
     elseif entry then
-        print(table.concat(entry.signatures, "\n") .. "\n\n" .. entry.text)
+        print_entry(entry)
     elseif type(topic) == "string" then
         print_suggestions(topic)
     else

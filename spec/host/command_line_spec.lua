@@ -19,6 +19,7 @@ describe("the command line", function()
         for _, word in ipairs({ "run SCRIPT", "init", "check", "test", "--read-only", "--json" }) do
             assert.matches(word, help, 1, true)
         end
+        assert.matches("%[PARAM=VALUE...%]\n +run a transfer\n", help)
         assert.matches("--ddl", output(broken, { "check", "-h" }), 1, true)
         assert.matches("eslua %[OPTIONS%] run SCRIPT", output(broken, { "run", "--help" }))
         assert.matches("^eslua %d+%.%d+%.%d+\n$", output(broken, { "--version" }))

@@ -108,6 +108,14 @@ describe("the REPL on a pipe", function()
         assert.matches("SQL_SELECT", piped("HELP()").stdout)
         assert.matches('did you mean "DB_READ"', piped("HELP('DB_RAED')").stdout)
     end)
+
+    it("tells in its help what a twin does, and each option once", function()
+        local help = piped("HELP('DBS_READ')").stdout
+        assert.matches("Reads the row with a key", help)
+        for _, option in ipairs { "columns", "lock", "trans", "where", "order_by" } do
+            assert.equal(1, select(2, help:gsub("\n  " .. option .. "%?", "")), option)
+        end
+    end)
 end)
 
 describe("the REPL on a terminal", function()

@@ -93,6 +93,13 @@ describe("a cron line", function()
 end)
 
 describe("every and at", function()
+    it("may be none, which is said apart from the list", function()
+        local site <close> = sites.new("jobs: {job: {sql: select 1}}")
+        local result = site:run { "jobs", "next", "job" }
+        assert.same({ 0, "" }, { result.status, result.stdout })
+        expect.contains(result.stderr, "no coming times")
+    end)
+
     it("follow the job's zone", function()
         fires("every: 1d, time_zone: Europe/Berlin", "2027-03-27 11:00",
             { "2027-03-28 10:00", "2027-03-29 10:00" })

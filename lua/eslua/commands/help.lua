@@ -1,10 +1,14 @@
 local cli = require("eslua.cli")
 local commands = require("eslua.commands")
 
+local TERM_WIDTH = 20
+
 ---@param term string
 ---@param summary string
 local function print_entry(term, summary)
-    print(("  %-20s %s"):format(term, summary))
+    local gap = #term > TERM_WIDTH and "\n" .. (" "):rep(2 + TERM_WIDTH)
+        or (" "):rep(TERM_WIDTH - #term)
+    print("  " .. term .. gap .. " " .. summary)
 end
 
 ---@param options eslua.Option[]

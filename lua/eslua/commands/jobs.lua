@@ -49,6 +49,9 @@ actions.next = {
         if request.json then
             return cli.DONE, { columns = { "time" }, rows = rows }
         end
+        if #rows == 0 then
+            io.stderr:write("The job has no coming times.\n")
+        end
         for _, row in ipairs(rows) do
             print(row.time)
         end
