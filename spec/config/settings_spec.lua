@@ -92,6 +92,13 @@ describe("a database's settings", function()
         expect.contains(result.stderr, "_ERR_DATABASE_ROWS_LIMIT")
     end)
 
+    it("take a duration in any spelling", function()
+        for _, duration in ipairs({ "500ms", "30s", "5min", "2h", "90d", "4w", "6mo", "5y",
+            "5 years", "1.5h", "1h 30min" }) do
+            assert.equal(1, #loads(main("timeout: " .. duration)).databases, duration)
+        end
+    end)
+
     it("let a small max stand alone", function()
         assert.equal(1, #loads(main("connections: {max: 1}")).databases)
         assert.equal(1, #loads(main("connections: {max: 4, browser: 3}")).databases)

@@ -155,6 +155,19 @@ db.describe("pages", function()
         assert.equal(3, witness.count("heap"))
     end)
 
+    if db.has.server then
+        it("make the server read little for the last of them, as for the first", function()
+            db.create_items(5000)
+            local pages <close> = PG_CONNECT("item", _DB_READ, 10)
+            for _, page in ipairs { 1, 500 } do
+                local read = db.rows_read("item", function()
+                    assert.equal(page * 10, pages:read(page)[10].id)
+                end)
+                assert.is_true(read >= 10 and read < 500, read)
+            end
+        end)
+    end
+
     it("may be many and large", function()
         db.create_items(5000)
         local pages <close> = PG_CONNECT("item", _DB_READ, 2400, { order_by = "id desc" })

@@ -117,6 +117,18 @@ db.describe("the pool:", function()
                 witness.rows("select who from arrival order by id"))
         end)
 
+        it("no more than `automatic` serve actions, and the rest serve transactions", function()
+            assert.equal("1\t1\t1\n", output([[
+                local others = { OPENEVENT("other", 1), OPENEVENT("other", 2) }
+                eventually(function() return DB_STATUS("main").automatic > 0 end, "a statement")
+                waiting(1)
+                local held <close> = DB_TRANS_OPEN("main")
+                local status = DB_STATUS("main")
+                print(status.automatic, status.transactional, status.waiting)
+                for _, other in ipairs(others) do CLOSEEVENT(other) end
+            ]], ("SQL_VALUE('main', %q)"):format(db.hanging), "max: 3, automatic: 1"))
+        end)
+
         it("a wait in vain names the holders and their lines", function()
             local said = output([[
                 for number = 1, 2 do CALL(OPENEVENT("other", number), "hold") end

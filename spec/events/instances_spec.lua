@@ -134,6 +134,25 @@ describe("an instance", function()
     end)
 end)
 
+describe("the context", function()
+    local SCRIPTS = {
+        main = [[DB_SET_PROCESS_PARAMS { N = 1 }
+            print(WAITEVENT(OPENEVENT("other", 0)), DB_GET_PROCESS_PARAMS().N)
+            print(WAITEVENT(OPENEVENT("other", 7)), DB_GET_PROCESS_PARAMS().N)]],
+        other = [[local found = DB_GET_PROCESS_PARAMS().N
+            DB_SET_PROCESS_PARAMS { N = found + 1 }
+            return found]],
+    }
+
+    it("is shared by the whole process", function()
+        assert.equal("1\t2\n2\t3\n", (events.output(SCRIPTS)))
+    end)
+
+    it("is shared by number in batch mode, and starts as a copy of the opener's", function()
+        assert.equal("1\t2\n2\t2\n", (events.output(SCRIPTS, "batch_mode: true")))
+    end)
+end)
+
 describe("eslua run", function()
     it("ends when all instances are idle, though they have timers", function()
         assert.equal("main done\nrelayed\n", (events.output {

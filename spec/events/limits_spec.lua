@@ -94,6 +94,13 @@ describe("the memory limit", function()
         end
     end)
 
+    it("is 1 GB by default", function()
+        expect.contains(events.output {
+            main = "print(pcall(WAITEVENT, OPENEVENT('worker')))",
+            worker = "return #('x'):rep((2 << 30) - 100)",
+        }, "memory limit of 1.0")
+    end)
+
     it("does not count garbage", function()
         assert.equal("30\n", (events.output({
             main = "print(WAITEVENT(OPENEVENT('worker')))",

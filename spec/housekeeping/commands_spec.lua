@@ -42,6 +42,22 @@ local function files_have(site, text, files)
 end
 
 describe("eslua housekeep", function()
+    it("tells the handlers of the tables that it has changed, and a dry run does not", function()
+        local site <close> = new_site()
+        local result = site:run { "-e", [[
+            local heard = {}
+            for _, name in ipairs { "reading", "person" } do
+                ON_DB_CHANGE(name, function(reason) heard[name] = reason end)
+            end
+            HOUSEKEEP({ dry_run = true })
+            print(WAIT_EVENTS(0))
+            HOUSEKEEP()
+            WAIT_EVENTS(0)
+            print(heard.reading, heard.person)
+            os.exit(0)]] }
+        assert.equal("0\nchange\tchange\n", result.stdout, result.stderr)
+    end)
+
     it("counts, verifies and then does the work", function()
         local site <close> = new_site()
         expect.contains(site:run { "housekeep", "--dry-run" }.stdout, "4 rows would change")

@@ -77,6 +77,14 @@ describe("eslua pipe of a whole database", function()
         )
         p:pipe(1, "pg", "maria", "--max-errors", "unlimited", "--verify")
         assert.same({ { id = 4 } }, p:rows("maria", "select id from odd"))
+
+        p:exec("maria", [[create table zero (id int, day date);
+            insert into zero values (1, '0000-00-00'), (2, '2026-03-01')]])
+        local result =
+            p:pipe(1, "maria", "pg", "--table", "zero", "--max-errors", "unlimited", "--json")
+        local report = JSON.decode(result.stdout)[1]
+        assert.same({ 2, 1, 1 }, { report.read, report.written, report.rejected })
+        assert.same({ { id = 2 } }, p:rows("pg", "select id from zero"))
     end)
 
     local CIRCLE = [[

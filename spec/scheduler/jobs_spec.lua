@@ -84,6 +84,27 @@ describe("eslua jobs run", function()
 end)
 
 describe("a job", function()
+    it("has a context and instances of its own, which end with its run", function()
+        local site <close> = sites.new([[
+            events: {resident: {start: true}}
+            jobs:
+              first: {every: 1h, script: job.lua}
+              second: {after: first, script: job.lua}
+        ]], {
+            resident = "DB_SET_PROCESS_PARAMS { WHO = 'server' } function RPC.ping() end",
+            helper = "note('opened') ON_TIMER(60, print) function RPC.ping() end",
+            job = [[CALL(OPENEVENT("resident"), "ping")
+                note(JOB.name, DB_GET_PROCESS_PARAMS().WHO)
+                DB_SET_PROCESS_PARAMS { WHO = JOB.name }
+                CALL(OPENEVENT("helper"), "ping")]],
+        })
+        site:serve()
+        assert.same({ "first nil", "opened", "second nil", "opened" }, site:await_notes(4))
+        site:eventually(function() return site:history("second", "outcome")[1] == "success" end,
+            "the second run's end")
+        expect.lacks(JSON.encode(site:report("status")), '"name":"helper"')
+    end)
+
     it("overlaps no run of its own, in this process or another", function()
         local site <close> = sites.new([[
             jobs:

@@ -185,6 +185,24 @@ describe("eslua serve", function()
         expect.contains(result.stderr, "no server is running")
     end)
 
+    it("opens the predefined connections by itself", function()
+        local site <close> =
+            sites.new("databases: {main: {url: 'sqlite:main.db', connections: {predefined: 3}}}")
+        site:serve()
+        site:eventually(function() return rows_of(site, "database")[1].idle == 3 end, "three")
+    end)
+
+    it("shows its costliest statements with their lines", function()
+        local site <close> = sites.new("events: {one: {start: true}}", { one = [[
+            local sql = "select 1"
+            for _ = 1, 3 do SQL_VALUE("main", sql) end
+            note("asked")]] .. STAY })
+        site:serve()
+        site:await_notes(1)
+        local statement = rows_of(site, "statement")[1]
+        assert.same({ "scripts/one.lua:2", 3 }, { statement.position, statement.calls })
+    end)
+
     it("rolls back what outlasts the grace time", function()
         local site <close> = sites.new([[
             serve: {grace: 100ms}
