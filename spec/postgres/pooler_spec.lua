@@ -234,6 +234,26 @@ postgres.describe("through PgBouncer in transaction mode,", function()
             end))]]))
     end)
 
+    it("ODBC is refused before it has set anything, but not in session mode", function()
+        local function through(pool)
+            return (os.getenv("ESLUA_TEST_ODBC_POSTGRES")
+                :gsub("Port=%d+", "Port=" .. os.getenv("ESLUA_TEST_PGBOUNCER_PORT"))
+                :gsub("Database=eslua", "Database=" .. pool))
+        end
+        local script = [[DB_SET_PROCESS_PARAMS { PLANT = "north" }
+            print(SQL_VALUE("main", "select param_value from d2000_process_params"))]]
+        local settings = "context: true, access: read"
+        for _, pool in ipairs { "eslua", "eslua_one" } do
+            local run = postgres.run(script, through(pool), settings)
+            assert.equal(1, run.status)
+            expect.contains(run.stderr, "a pooler in transaction mode")
+        end
+        local left = seen_by_next_client()
+        expect.contains(left, " default_transaction_read_only=off")
+        expect.lacks(left, "north")
+        assert.equal("north\n", output(script, settings, through("eslua_session")))
+    end)
+
     it("check names the pooler, and refuses it for state, as serve does", function()
         local folder <close> = project.new {
             ["eslua.yaml"] = ("state: '%s'\ndatabases: {main: {url: '%s'}}"):format(POOLED, POOLED),

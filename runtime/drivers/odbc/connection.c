@@ -141,7 +141,7 @@ static const Dialect *choose_dialect(OdbcLink *link) {
 
 static bool set_up(OdbcLink *link, Wait wait, Error *error) {
     const Profile *profile = link->profile;
-    if (!odbc_enter(link, wait, error))
+    if ((profile->vet && !profile->vet(link, wait, error)) || !odbc_enter(link, wait, error))
         return false;
     link->link.dialect = choose_dialect(link);
     if (profile->max_params > 0)
@@ -173,7 +173,7 @@ static OdbcLink *new_link(const DatabaseConfig *config, const Profile *profile) 
     return link;
 }
 
-Link *odbc_open(const DatabaseConfig *config, Wait wait, Error *error) {
+OdbcLink *odbc_log_in(const DatabaseConfig *config, Wait wait, Error *error) {
     Arena arena = {0};
     g_autoptr(GArray) items = g_array_new(false, false, sizeof(Attribute));
     Attributes attributes = {items, &arena};
@@ -181,9 +181,16 @@ Link *odbc_open(const DatabaseConfig *config, Wait wait, Error *error) {
     if (attributes_read(&attributes, config->url + strlen("odbc:"), error))
         link = new_link(config, find_profile(&attributes));
     bool ok = link && complete_attributes(link, &attributes, error) &&
-              reach(link, &attributes, wait, error) && set_up(link, wait, error);
+              reach(link, &attributes, wait, error);
     arena_free(&arena);
-    if (ok)
+    if (link && !ok)
+        odbc_close(&link->link);
+    return ok ? link : NULL;
+}
+
+Link *odbc_open(const DatabaseConfig *config, Wait wait, Error *error) {
+    OdbcLink *link = odbc_log_in(config, wait, error);
+    if (link && set_up(link, wait, error))
         return &link->link;
 
     if (link)

@@ -33,8 +33,9 @@ typedef struct Profile {
 
     // Connecting.
     bool (*tune)(Attributes *attributes, const DatabaseConfig *config, Error *error);
-    bool (*connect)(OdbcLink *link, Error *error); // instead of odbc_connect
-    bool (*set_up)(OdbcLink *link, Error *error);  // after the dialect's
+    bool (*connect)(OdbcLink *link, Error *error);        // instead of odbc_connect
+    bool (*vet)(OdbcLink *link, Wait wait, Error *error); // before anything is set on the link
+    bool (*set_up)(OdbcLink *link, Error *error);         // after the dialect's
     void (*release)(OdbcLink *link);
 
     // Around every call.
@@ -100,6 +101,9 @@ struct OdbcLink {
 
 Link *odbc_open(const DatabaseConfig *config, Wait wait, Error *error);
 void odbc_close(Link *base);
+
+// The first step of odbc_open: a link that has only logged in, and is fit for odbc_ask.
+OdbcLink *odbc_log_in(const DatabaseConfig *config, Wait wait, Error *error);
 bool odbc_connect(OdbcLink *link, Error *error);
 
 // Makes a second connection, with more attributes, runs `sql` there unless it is NULL, and leaves.
@@ -162,6 +166,9 @@ static inline bool odbc_check(OdbcLink *link, SQLRETURN status, SQLHSTMT handle,
 
 // The driver's own words, as they are. Returns its number for the error.
 int odbc_diagnose(const OdbcLink *link, SQLHSTMT handle, Error *error);
+
+// postgres_pooler.c
+bool postgres_vet_pooler(OdbcLink *link, Wait wait, Error *error);
 
 // transaction.c
 

@@ -350,6 +350,7 @@ const Profile postgres_profile = {
     .native_text = true,
     .tune = tune,
     .connect = connect_quietly,
+    .vet = postgres_vet_pooler,
     .cast = cast,
     .adapt = adapt,
     .refine = refine,
