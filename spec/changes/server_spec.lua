@@ -1,4 +1,5 @@
 -- What the handlers of `eslua serve` hear from other processes, and of a reload.
+local Console = require("spec.support.console")
 local background = require("spec.support.background")
 local expect = require("spec.support.expect")
 local project = require("spec.support.project")
@@ -43,6 +44,19 @@ end
 local SQLITE = "sqlite:.eslua/state.db"
 
 describe("a server's handlers", function()
+    it("hear of an edit in the console, in each start instance", function()
+        local console <close> = Console.new("tables: {t: {}}\nevents: {listen: {start: [1, 2]}}", {
+            sql = "create table t (id integer primary key, title text)",
+            scripts = { listen = [[
+                ON_DB_CHANGE("t", function(reason) note(INSTANCE.number, reason) end)
+                note("listening")]] },
+        })
+        console.site:await_note("listening", 2)
+        console:call("editor", "insert", { table = "t", values = { title = "new" } })
+        console.site:await_note("1 change")
+        console.site:await_note("2 change")
+    end)
+
     for name, state in pairs { SQLite = SQLITE, PostgreSQL = POSTGRES } do
         it("hear of a one-off script's commits and refreshes, with state in " .. name, function()
             local folder <close> = new_project(state)

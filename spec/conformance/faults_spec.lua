@@ -175,6 +175,20 @@ db.describe("faults:", function()
             assert.equal(1, SQL_VALUE("relayed_hasty", "select 1"))
         end)
 
+        it("stalls under a cursor, the rows are all there or the wait for more ends", function()
+            local count = 0
+            local finished, failure = pcall(function()
+                for row in SQL_ROWS("relayed_hasty", db.series(300000)) do
+                    count = row.n
+                    if count == 1 then
+                        relay:stall()
+                    end
+                end
+            end)
+            relay:resume()
+            assert.equal(finished and 300000 or _ERR_TIMEOUT, finished and count or failure.code)
+        end)
+
         it("stalls, connecting has an end too", function()
             relay:stall()
             local _, failure = pcall(SQL_VALUE, "relayed_hasty", "select 1")

@@ -10,6 +10,17 @@ describe("an instance", function()
         }))
     end)
 
+    it("counts only its own time in lookups", function()
+        assert.equal("true\t0\n", (events.output {
+            main = [[SQL_EXEC_DIRECT("main", "create table t (id integer)")
+                local ids <close> =
+                    sqlBulkPrepareStatement("main", "select id from t", nil, "id = ?", 1)
+                ids:execute_query(nil, 1)
+                print(sqlBulkElapsedNanoTime() > 0, WAITEVENT(OPENEVENT("worker")))]],
+            worker = "return sqlBulkElapsedNanoTime()",
+        }))
+    end)
+
     it("is found by its entry under events", function()
         assert.equal("billing[0]\n", (events.output({
             main = "print(WAITEVENT(OPENEVENT('billing')))",

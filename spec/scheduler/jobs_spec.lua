@@ -239,6 +239,14 @@ describe("on_file", function()
         assert.same({ site.folder.path .. "/in/other.txt" }, FILES(site.folder.path .. "/in/*"))
     end)
 
+    it("moves a file that fails to the folder that is named for it", function()
+        local site <close> =
+            sites.new("jobs: {load: {on_file: {glob: in/*, failed: bad/}, script: load.lua}}", LOAD)
+        site:write("in/a.csv", "bad")
+        assert.equal(1, site:run { "jobs", "run", "load", "--file", "in/a.csv" }.status)
+        assert.equal("bad", site:read("bad/a.csv"))
+    end)
+
     it("needs --file when it is run by hand", function()
         local site <close> = sites.new(YAML:format("done", "10ms"), LOAD)
         site:write("a.csv", "text")
