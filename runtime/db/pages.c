@@ -1,9 +1,17 @@
 #include "db/pages.h"
 
 #include "db/cursor.h"
+#include "db/fate.h"
 #include "db/write.h"
 
 enum { KEYS_IN_STATEMENT = 100 };
+
+// An update has changed a row's key.
+typedef struct Move {
+    const Value *key;
+    Fate *fate;
+    const struct Move *earlier;
+} Move;
 
 struct Pages {
     Resource resource;
@@ -15,7 +23,7 @@ struct Pages {
     Spool spool;         // a record for each page
     GArray *offsets;     // of the records
     GHashTable *gaps;    // page -> the slots that its last reading showed, if not all
-    GHashTable *moved;   // row number -> its key since an update changed it
+    GHashTable *moved;   // row number -> its latest Move
 };
 
 typedef struct Opening {
@@ -25,12 +33,18 @@ typedef struct Opening {
     Arena *arena;
 } Opening;
 
-void pages_close(Pages *pages) {
+static void forget_moves(void *row G_GNUC_UNUSED, void *latest, void *unused G_GNUC_UNUSED) {
+    for (const Move *move = latest; move; move = move->earlier)
+        fate_unref(move->fate);
+}
+
+static void pages_close(Pages *pages) {
     resource_remove(&pages->resource);
     context_unref(pages->context);
     spool_free(&pages->spool);
     g_array_unref(pages->offsets);
     g_hash_table_unref(pages->gaps);
+    g_hash_table_foreach(pages->moved, forget_moves, NULL);
     g_hash_table_unref(pages->moved);
     arena_free(&pages->arena);
     g_free(pages);
@@ -167,9 +181,11 @@ static bool load_page(const Pages *pages, size_t page, Arena *arena, Rowset *kep
         return false;
     kept->count = count / pages->width;
     for (size_t slot = 0; slot < kept->count; slot++) {
-        const Value *key = g_hash_table_lookup(pages->moved, row_number(pages, page, slot));
-        if (key)
-            memcpy(rowset_row(kept, slot), key, pages->width * sizeof *key);
+        const Move *move = g_hash_table_lookup(pages->moved, row_number(pages, page, slot));
+        while (move && fate_is_undone(move->fate))
+            move = move->earlier;
+        if (move)
+            memcpy(rowset_row(kept, slot), move->key, pages->width * sizeof(Value));
     }
     return true;
 }
@@ -274,10 +290,18 @@ bool pages_read(Pages *pages, const Target *target, size_t page, Rowset *rows, E
     return true;
 }
 
+static void note_move(Pages *pages, void *row, const Value *key, Transaction *transaction) {
+    Move *move = arena_new(&pages->arena, Move, 1);
+    *move = (Move){values_copy(&pages->arena, key, pages->width), fate_of(transaction),
+                   g_hash_table_lookup(pages->moved, row)};
+    g_hash_table_insert(pages->moved, row, move);
+}
+
 bool pages_change(Pages *pages, const Target *target, size_t page, size_t index,
                   const Record *values, int64_t *count, Error *error) {
     const Table *table = table_open(target, ACCESS_MODIFY, error);
-    if (!table)
+    Scope scope;
+    if (!table || !scope_of(table->database, target->transaction, &scope, error))
         return false;
     if (pages->fields)
         return fail(error, ERR_BAD_ARGUMENT,
@@ -300,7 +324,6 @@ bool pages_change(Pages *pages, const Target *target, size_t page, size_t index,
                    &new_key, error))
         return false;
     if (new_key)
-        g_hash_table_insert(pages->moved, row_number(pages, page, slot),
-                            values_copy(&pages->arena, new_key, pages->width));
+        note_move(pages, row_number(pages, page, slot), new_key, scope.transaction);
     return true;
 }

@@ -7,11 +7,9 @@
 
 typedef struct Pages Pages;
 
+// A Pages starts with its Resource, through which it is closed.
 Pages *pages_open(const Target *target, size_t page_size, const Filter *filter, NameList order_by,
                   Error *error);
-
-// A Pages starts with its Resource.
-void pages_close(Pages *pages);
 
 size_t pages_row_count(const Pages *pages);
 

@@ -83,13 +83,14 @@ Transaction *transaction_open(Database *database, TransactionMode mode, Error *e
     return transaction;
 }
 
-static void start_afresh(Transaction *transaction) {
+static void start_afresh(Transaction *transaction, bool committed) {
     // Other connections now see a table that it made, or its own no longer does.
     transaction->database->schema_changes += transaction->changed_schema;
     transaction->wrote = transaction->changed_schema = transaction->doomed = false;
     transaction->savepoints = 0;
     transaction->schema_version = 0;
     news_forget(transaction);
+    fate_settle(transaction, 0, committed);
 }
 
 static void roll_back(Transaction *transaction) {
@@ -97,7 +98,7 @@ static void roll_back(Transaction *transaction) {
         link_rollback(transaction->connection->link);
     if (transaction->connection && transaction->connection->link->broken)
         give_back_connection(transaction);
-    start_afresh(transaction);
+    start_afresh(transaction, false);
 }
 
 void transaction_rollback(Transaction *transaction) {
@@ -167,7 +168,7 @@ bool transaction_commit(Transaction *transaction, Error *error) {
     if (committed || error->code == ERR_OUTCOME_UNKNOWN)
         news_release(transaction);
     if (committed)
-        start_afresh(transaction);
+        start_afresh(transaction, true);
     return committed;
 }
 
@@ -201,6 +202,7 @@ static bool end_savepoint(Transaction *transaction, int number, bool keep, Error
 bool transaction_leave(Transaction *transaction, bool keep, Error *error) {
     int number = transaction->savepoints--;
     news_leave_savepoint(transaction, number, keep && !transaction->doomed);
+    fate_settle(transaction, number, keep && !transaction->doomed);
     cursors_give_way(transaction->database);
     if (keep && !transaction->doomed)
         return end_savepoint(transaction, number, true, error);

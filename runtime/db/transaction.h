@@ -2,6 +2,7 @@
 // again after a commit or a rollback.
 #pragma once
 
+#include "db/fate.h"
 #include "db/lease.h"
 
 struct Transaction {
@@ -18,6 +19,7 @@ struct Transaction {
     int64_t schema_version; // as last read, or 0
     int savepoints;
     GSList *news; // that waits for the commit; see db/news.h
+    Fate *fate;   // of the innermost savepoint that was asked for one, or NULL
     bool doomed;
     Error doom;
 };
