@@ -1,5 +1,6 @@
 #include "housekeeping/audit.h"
 
+#include "base/calendar.h"
 #include "base/wall_clock.h"
 #include "drivers/sql/script.h"
 #include "housekeeping/scrub.h"
@@ -63,16 +64,35 @@ static Value scrub_mark(const Duty *duty, const Branch *branch) {
     return value_integer(!duty_purges(duty) && needs_scrub(branch->subject));
 }
 
+// A record's id starts with this, which orders the records and finds the old ones without an index
+// of their own. It is the real time, since a clock that is set for a rehearsal must expire none.
+static const char *id_prefix(Run *run, int64_t real_time) {
+    return arena_printf(&run->arena, "%016" G_GINT64_MODIFIER "x", real_time);
+}
+
+// One that owes a rewrite stays until that is done.
+static bool expire_records(Run *run, Error *error) {
+    Duration depth = run->rules.audit_depth, back = {-depth.months, -depth.days, -depth.micros};
+    int64_t cutoff;
+    Error too_deep;
+    if (!run->rules.audit_expires ||
+        !time_add(run->session->config->zone, g_get_real_time(), back, &cutoff, &too_deep))
+        return true;
+    return write_state(run,
+                       STATEMENT("delete from eslua_audit where id < ? and unscrubbed <> 1",
+                                 value_text(id_prefix(run, MAX(cutoff, 0)))),
+                       error);
+}
+
 bool audit_begin(Duty *duty, Error *error) {
     Run *run = duty->run;
     for (Branch *branch = duty->branches; branch < duty->branches + duty->branch_count; branch++) {
         if (branch->audit_id)
             continue;
         const Table *table = &branch->subject->table;
-        // It orders the records of one moment.
         g_autofree char *unique = g_uuid_string_random();
         const char *id =
-            arena_printf(&run->arena, "%016" G_GINT64_MODIFIER "x-%s", g_get_real_time(), unique);
+            arena_printf(&run->arena, "%s-%s", id_prefix(run, g_get_real_time()), unique);
         Statement insert = STATEMENT(
             "insert into eslua_audit (id, database_name, table_name, action, rule, column_names,"
             " cutoff, row_count, started, user_name, node, reference, unscrubbed)"
@@ -104,7 +124,7 @@ bool audit_update(Duty *duty, Error *error) {
 }
 
 bool audit_end(Duty *duty, const Error *failure, Error *error) {
-    bool in_doubt = failure && failure->code == ERR_OUTCOME_UNKNOWN;
+    bool in_doubt = failure && failure->code == ERR_OUTCOME_UNKNOWN, added = false;
     for (const Branch *branch = duty->branches; branch < duty->branches + duty->branch_count;
          branch++) {
         if (!branch->audit_id)
@@ -116,10 +136,12 @@ bool audit_end(Duty *duty, const Error *failure, Error *error) {
                       value_integer(branch->rows), value_integer(wall_clock_now()),
                       value_text(failure ? error_code_name(failure->code) : "done"), id);
         Statement withdraw = STATEMENT("delete from eslua_audit where id = ?", id);
-        if (!write_state(duty->run, branch->rows > 0 || in_doubt ? finish : withdraw, error))
+        bool stays = branch->rows > 0 || in_doubt;
+        if (!write_state(duty->run, stays ? finish : withdraw, error))
             return false;
+        added |= stays;
     }
-    return true;
+    return !added || expire_records(duty->run, error);
 }
 
 bool audit_read(Session *session, Arena *arena, Rowset *rows, Error *error) {

@@ -236,13 +236,17 @@ Rules rules_read(const Config *config, Arena *arena, Problems *problems) {
     g_autoptr(GArray) rules = g_array_new(false, false, sizeof(Rule));
     add_rules(&reader, RULE_PURGE, rules);
     add_rules(&reader, RULE_ANONYMIZE, rules);
-    Duration pause = {0};
+    Duration pause = {0}, audit_depth = {0};
+    reader.path = "housekeeping.audit_depth";
+    bool audit_expires = read_depth(&reader, node_get(settings, "audit_depth"), &audit_depth);
     read_depth(&reader, node_get(settings, "pause"), &pause);
     return (Rules){.items = (const Rule *)arena_copy(arena, rules->data, rules->len * sizeof(Rule)),
                    .count = rules->len,
                    .batch = (size_t)node_get(settings, "batch")->value.integer,
                    .pause = duration_micros(pause),
-                   .secret = reader.secret};
+                   .secret = reader.secret,
+                   .audit_expires = audit_expires,
+                   .audit_depth = audit_depth};
 }
 
 bool rules_check(const Config *config, Problems *problems) {

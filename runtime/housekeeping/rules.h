@@ -58,6 +58,8 @@ typedef struct Rules {
     size_t batch;
     int64_t pause;
     const char *secret; // or NULL
+    bool audit_expires;
+    Duration audit_depth;
 } Rules;
 
 // Adds a problem for each thing that is wrong whatever the databases hold.

@@ -24,6 +24,10 @@ properties:
       secret:
         description: The key of the pseudonyms that hash makes.
         type: string
+      audit_depth:
+        description: How long an audit record is kept, or forever.
+        $ref: "#/$defs/depth"
+        default: 10y
   purposes:
     description: Why data is kept, each with a depth for each period of the time column.
     type: object

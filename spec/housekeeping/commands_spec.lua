@@ -252,6 +252,27 @@ describe("the audit", function()
         assert.equal("0\n", sqlite(site, "select unscrubbed from eslua_audit", ".eslua/state.db"))
     end)
 
+    for setting, left in pairs {
+        [""] = "9,owing", ["audit_depth: 5y"] = "owing", ["audit_depth: forever"] = "9,11,owing",
+        ["audit_depth: 3000y"] = "9,11,owing",
+    } do
+        it("keeps records for as long as it is told: " .. setting, function()
+            local site <close> = new_site("housekeeping: {" .. setting .. "}")
+            site:set_clock("2200-01-01")
+            site:report("housekeep", "person")
+            sqlite(site, [[with old (years, name) as (values (9, '9'), (11, '11'), (12, 'owing'))
+                insert into eslua_audit (id, database_name, table_name, action, rule, row_count,
+                    started, user_name, node, reference, unscrubbed)
+                select printf('%016x-', unixepoch('now', -years || ' years') * 1000000), 'gone',
+                    't', 'purge', '', 1, 0, '', '', name, name = 'owing' from old]],
+                ".eslua/state.db")
+            site:report("housekeep", "reading")
+            assert.equal(left .. "|2\n", sqlite(site, [[select group_concat(reference),
+                sum(reference is null) from (select * from eslua_audit order by id desc)]],
+                ".eslua/state.db"))
+        end)
+    end
+
     it("that cannot be written keeps rows from being changed", function()
         local site <close> = new_site("state: sqlite:main.db/state.db")
         local result = site:run { "housekeep" }
