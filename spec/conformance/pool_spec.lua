@@ -118,13 +118,17 @@ db.describe("the pool:", function()
         end)
 
         it("no more than `automatic` serve actions, and the rest serve transactions", function()
-            assert.equal("1\t1\t1\n", output([[
+            assert.equal("1\t1\t2\n", output([[
+                SQL_VALUE("main", "select 1") -- Learning the dialect takes a turn of its own.
                 local others = { OPENEVENT("other", 1), OPENEVENT("other", 2) }
-                eventually(function() return DB_STATUS("main").automatic > 0 end, "a statement")
-                waiting(1)
                 local held <close> = DB_TRANS_OPEN("main")
-                local status = DB_STATUS("main")
-                print(status.automatic, status.transactional, status.waiting)
+                local status
+                eventually(function()
+                    status = DB_STATUS("main")
+                    return status.automatic > 0 and status.automatic + status.waiting == 2
+                end, "both statements")
+                local second <close> = DB_TRANS_OPEN("main")
+                print(status.automatic, status.waiting, DB_STATUS("main").transactional)
                 for _, other in ipairs(others) do CLOSEEVENT(other) end
             ]], ("SQL_VALUE('main', %q)"):format(db.hanging), "max: 3, automatic: 1"))
         end)
