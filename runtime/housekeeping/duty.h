@@ -12,6 +12,7 @@ typedef struct Run {
     Rules rules;
     GPtrArray *subjects;
     GPtrArray *duties;
+    Deadline pauses_until; // no transaction begins before this
     Arena arena;
 } Run;
 

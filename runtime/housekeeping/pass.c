@@ -132,13 +132,18 @@ static bool transact(Pass *pass, Clause batch, Effect *effect, Error *error) {
 
 // Where there is one writer at a time, the others only look now and then whether it is their turn,
 // and the longer they have waited, the less often.
-static bool give_others_a_turn(const Duty *duty, int64_t held, Error *error) {
+static void start_pause(const Duty *duty, int64_t held) {
     int64_t pause = duty->run->rules.pause;
     if (duty_subject(duty)->dialect.single_writer)
         pause = MAX(pause, MIN(held + 1000, 110 * INT64_C(1000)));
-    Task *task = duty->run->session->task;
-    for (Deadline until = deadline_after(pause); clock_now() < until && !task_is_cancelled(task);)
-        task_park(task, until);
+    duty->run->pauses_until = deadline_after(pause);
+}
+
+// The audit and the search for the next batch take no write lock, so they are done in the pause.
+static bool finish_pause(const Run *run, Error *error) {
+    Task *task = run->session->task;
+    while (clock_now() < run->pauses_until && !task_is_cancelled(task))
+        task_park(task, run->pauses_until);
     return wait_goes_on((Wait){task, DEADLINE_NEVER}, error);
 }
 
@@ -162,17 +167,17 @@ static bool change_batch(Pass *pass, Clause batch, Effect *effect, Error *error)
         return false;
     for (int tries = 1;; tries++) {
         *effect = no_effect(pass);
+        if (!finish_pause(duty->run, error))
+            return false;
         Deadline began = clock_now();
         bool ok = transact(pass, batch, effect, error);
-        int64_t held = clock_now() - began;
-        if (ok)
+        start_pause(duty, clock_now() - began);
+        if (ok) {
             count_effect(pass, effect);
-        else if ((error->code != ERR_DEADLOCK && !effect->may_have_raced) || tries == TRIES)
+            return audit_update(duty, error);
+        }
+        if ((error->code != ERR_DEADLOCK && !effect->may_have_raced) || tries == TRIES)
             return false;
-        if ((ok && !audit_update(duty, error)) || !give_others_a_turn(duty, held, error))
-            return false;
-        if (ok)
-            return true;
     }
 }
 

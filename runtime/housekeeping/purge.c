@@ -51,11 +51,16 @@ void family_choose(Family *family) {
     g_ptr_array_sort(family->going, compare_turns);
 }
 
-// Finding equal rows by their values is slow, and needless when the whole batch goes.
+// When the whole batch goes, its own condition finds it faster than a list does. That is worth the
+// risk of a second try where the list would be one of values. And there is no risk where nobody
+// else can write, unless a hold or a cascade changes what the condition finds.
 static bool is_whole_batch(const Family *family, const Member *first, size_t count) {
-    return first->branch->subject->identity == BY_VALUES &&
-           first->branch == family->duty->branches && !first->branch->cascades &&
-           count == g_hash_table_size(family->by_id[0]) && family->passed_over == 0;
+    const Duty *duty = family->duty;
+    const Subject *subject = duty_subject(duty);
+    bool is_steady = subject->dialect.single_writer && !duty->hold.sql && duty->branch_count == 1;
+    return (subject->identity == BY_VALUES || is_steady) && first->branch == duty->branches &&
+           !first->branch->cascades && count == g_hash_table_size(family->by_id[0]) &&
+           family->passed_over == 0;
 }
 
 static bool delete_group(Family *family, Member *const *members, size_t count, Error *error) {

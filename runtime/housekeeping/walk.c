@@ -48,6 +48,13 @@ typedef struct Mark {
     Arena arena;
 } Mark;
 
+// The new bound comes first: of two on one side, SQLite gives the first to the index, and tests the
+// other on every row that the index then finds.
+static Clause narrowed(Arena *arena, Clause rows, const char *by, const char *relation,
+                       Value bound) {
+    return clause_and(arena, clause_compare(arena, by, relation, bound), rows);
+}
+
 // Visits one batch, or all rows of one value if they are more than a batch. `*next` is absent at
 // the end.
 static bool step(Walk *walk, Clause condition, size_t level, const Mark *mark, Mark *next,
@@ -57,9 +64,7 @@ static bool step(Walk *walk, Clause condition, size_t level, const Mark *mark, M
     Arena *arena = &next->arena;
     Clause rest = condition;
     if (mark->value.type != VALUE_ABSENT)
-        rest = clause_and(
-            arena, rest,
-            clause_compare(arena, by, from[walk->backwards][mark->is_past], mark->value));
+        rest = narrowed(arena, rest, by, from[walk->backwards][mark->is_past], mark->value);
     if (!look(walk, rest, by, walk->size, arena, &next->value, error))
         return false;
     // A value that does not come back as it went, such as a rounded float, cannot be passed.
@@ -68,8 +73,7 @@ static bool step(Walk *walk, Clause condition, size_t level, const Mark *mark, M
 
     Clause batch = rest;
     if (next->value.type != VALUE_ABSENT)
-        batch = clause_and(arena, rest,
-                           clause_compare(arena, by, walk->backwards ? ">" : "<", next->value));
+        batch = narrowed(arena, rest, by, walk->backwards ? ">" : "<", next->value);
     Value first;
     if (!look(walk, batch, by, 0, arena, &first, error))
         return false;
@@ -77,9 +81,7 @@ static bool step(Walk *walk, Clause condition, size_t level, const Mark *mark, M
         return walk->visit(walk, batch, error);
     next->is_past = true;
     return next->value.type == VALUE_ABSENT ||
-           walk_level(walk,
-                      clause_and(arena, condition, clause_compare(arena, by, "=", next->value)),
-                      level + 1, error);
+           walk_level(walk, narrowed(arena, condition, by, "=", next->value), level + 1, error);
 }
 
 static bool walk_level(Walk *walk, Clause condition, size_t level, Error *error) {
