@@ -31,9 +31,17 @@ void open_actions(lua_State *L) {
     open_life(L);
     open_housekeeping(L);
     open_pipelines(L);
+    open_sources(L);
+    open_pipe_ends(L);
     open_state(L);
     open_jobs(L);
     open_requests(L);
+    open_answering(L);
+    open_mumps(L);
+    open_changes(L);
+    open_watches(L);
+    open_delivery(L);
+    open_transfers(L);
 }
 
 void close_actions(Host *host) {
@@ -99,6 +107,12 @@ void set_actions(lua_State *L, const luaL_Reg *functions) {
 
 void add_globals(lua_State *L, const luaL_Reg *functions) {
     lua_pushglobaltable(L);
+    set_actions(L, functions);
+    lua_pop(L, 1);
+}
+
+void add_core_actions(lua_State *L, const luaL_Reg *functions) {
+    host_push_core(L);
     set_actions(L, functions);
     lua_pop(L, 1);
 }

@@ -21,7 +21,8 @@ void close_dropped(lua_State *L);
 void action_continue(lua_State *L);
 
 // Script code is about to run, so the session is no longer in use. It happens by itself when an
-// action that push_action made returns, and when any raises.
+// action that push_action made returns, and when any raises an error other than Lua's own for
+// memory.
 void action_end(lua_State *L);
 
 // A finaliser can run in the middle of an action, so it must not start another.
@@ -32,15 +33,8 @@ static inline bool in_finaliser(lua_State *L) {
 // Replaces the value at the top with the action, which has that value as its first upvalue.
 void push_action(lua_State *L, lua_CFunction function);
 
-// Makes them actions, as fields of the table at the top or as globals.
+// Makes them actions: as fields of the table at the top, as globals, or in eslua.core. Whatever
+// calls action_begin must be one.
 void set_actions(lua_State *L, const luaL_Reg *functions);
 void add_globals(lua_State *L, const luaL_Reg *functions);
-
-void open_transactions(lua_State *L);
-void open_tables(lua_State *L);
-void open_pages(lua_State *L);
-void open_sql(lua_State *L);
-void open_statements(lua_State *L);
-void open_procedures(lua_State *L);
-void open_catalogue(lua_State *L);
-void open_context(lua_State *L);
+void add_core_actions(lua_State *L, const luaL_Reg *functions);

@@ -2,6 +2,7 @@
 
 #include "bindings/actions.h"
 #include "bindings/errors.h"
+#include "bindings/families.h"
 #include "bindings/handlers.h"
 #include "bindings/trees.h"
 #include "requests/backend.h"
@@ -100,7 +101,5 @@ static int core_answer(lua_State *L) {
 
 void open_answering(lua_State *L) {
     static const luaL_Reg core[] = {{"answer", core_answer}, {0}};
-    host_push_core(L);
-    set_actions(L, core);
-    lua_pop(L, 1);
+    add_core_actions(L, core);
 }

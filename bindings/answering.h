@@ -9,5 +9,3 @@ Request *request_at_hand(lua_State *L);
 
 // An Asker's `run_here`, whose state is a lua_State in an action. It cannot raise.
 bool answer_here(Work *work, void *state, Error *error);
-
-void open_answering(lua_State *L);

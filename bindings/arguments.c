@@ -166,6 +166,11 @@ int push_option(lua_State *L, int index, const char *name) {
     return 0;
 }
 
+const char *text_option(lua_State *L, int options, const char *name) {
+    int index = push_option(L, options, name);
+    return index ? check_text(L, index, name) : NULL;
+}
+
 bool flag_option(lua_State *L, int options, const char *name) {
     int index = push_option(L, options, name);
     return index && check_boolean(L, index, name);

@@ -35,6 +35,9 @@ void check_options(lua_State *L, int index, const char *const *names);
 // Pushes that option and returns its index; or pushes nothing and returns 0 if it is not set.
 int push_option(lua_State *L, int index, const char *name);
 
+// NULL if it is not set. Otherwise the text stays on the stack, which keeps it alive.
+const char *text_option(lua_State *L, int options, const char *name);
+
 // False unless that option is true.
 bool flag_option(lua_State *L, int options, const char *name);
 

@@ -3,6 +3,8 @@
 #include "bindings/actions.h"
 #include "bindings/arguments.h"
 #include "bindings/errors.h"
+#include "bindings/families.h"
+#include "bindings/fields.h"
 #include "bindings/handles.h"
 #include "bindings/rows.h"
 #include "db/declaration.h"
@@ -59,19 +61,6 @@ static int db_tables(lua_State *L) {
     return 1;
 }
 
-static void set_text(lua_State *L, const char *field, const char *text) {
-    lua_pushstring(L, text);
-    lua_setfield(L, -2, field);
-}
-
-static void push_names(lua_State *L, NameList names) {
-    lua_createtable(L, (int)names.count, 0);
-    for (size_t i = 0; i < names.count; i++) {
-        lua_pushstring(L, names.names[i]);
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
-    }
-}
-
 static void push_columns(lua_State *L, const Table *table) {
     static const Field fields[] = {
         {.name = "name"},      {.name = "type"},      {.name = "sql_type"}, {.name = "length"},
@@ -108,11 +97,11 @@ static void set_keys(lua_State *L, const Table *table) {
     const char **key = arena_new(host_scratch(L), const char *, table->key.count);
     for (size_t i = 0; i < table->key.count; i++)
         key[i] = table->columns[table->key.places[i]].name;
-    push_names(L, (NameList){key, table->key.count});
+    push_texts(L, (NameList){key, table->key.count});
     lua_setfield(L, -2, "key");
     lua_newtable(L);
     for (size_t i = 0; i < table->info.unique_count; i++) {
-        push_names(L, table->info.unique[i]);
+        push_texts(L, table->info.unique[i]);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
     lua_setfield(L, -2, "unique");
@@ -125,26 +114,18 @@ static void push_references(lua_State *L, const TableInfo *info) {
         TableName other = reference->table;
         other.visible |= info->name.visible && g_strcmp0(other.schema, info->name.schema) == 0;
         lua_newtable(L);
-        push_names(L, reference->columns);
+        push_texts(L, reference->columns);
         lua_setfield(L, -2, "columns");
         set_text(L, "table", table_name_shortest(&other, host_scratch(L)));
-        push_names(L, reference->table_columns);
+        push_texts(L, reference->table_columns);
         lua_setfield(L, -2, "table_columns");
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
 }
 
 static int db_describe(lua_State *L) {
-    Session *session = action_begin(L, 1);
-    Target target = {session, check_text(L, 1, "the table's name"), NULL, ACCESS_READ,
-                     host_scratch(L)};
-    Error error;
-    const Table *table = table_find_afresh(session, target.label, NULL, &error)
-                             ? table_open(&target, ACCESS_READ, &error)
-                             : NULL;
-    if (!table)
-        raise_error(L, &error);
-
+    action_begin(L, 1);
+    const Table *table = check_table_afresh(L, 1, NULL);
     lua_newtable(L);
     set_text(L, "database", table->database->config->name);
     set_text(L, "schema", table->info.name.schema);
@@ -158,19 +139,14 @@ static int db_describe(lua_State *L) {
     return 1;
 }
 
-static void set_count(lua_State *L, const char *field, int count) {
-    lua_pushinteger(L, count);
-    lua_setfield(L, -2, field);
-}
-
 static int db_status(lua_State *L) {
     PoolStatus status = pool_status(begin_on_database(L).database->pool);
     lua_newtable(L);
-    set_count(L, "connections", status.connections);
-    set_count(L, "automatic", status.automatic);
-    set_count(L, "transactional", status.transactional);
-    set_count(L, "idle", status.idle);
-    set_count(L, "waiting", status.waiting);
+    set_integer(L, "connections", status.connections);
+    set_integer(L, "automatic", status.automatic);
+    set_integer(L, "transactional", status.transactional);
+    set_integer(L, "idle", status.idle);
+    set_integer(L, "waiting", status.waiting);
     return 1;
 }
 
@@ -212,5 +188,5 @@ void open_catalogue(lua_State *L) {
     static const luaL_Reg core[] = {
         {"probe", core_probe}, {"table_problems", core_table_problems}, {0}};
     add_globals(L, actions);
-    host_add_core(L, core);
+    add_core_actions(L, core);
 }

@@ -1,21 +1,15 @@
 // core.config(): the configuration as embedded Lua may see it, which is without its secrets.
 #include "bindings/families.h"
+#include "bindings/fields.h"
 #include "bindings/host.h"
-
-static void set_text(lua_State *L, const char *field, const char *text) {
-    lua_pushstring(L, text);
-    lua_setfield(L, -2, field);
-}
 
 static void push_database(lua_State *L, const DatabaseConfig *database) {
     lua_newtable(L);
     set_text(L, "name", database->name);
     set_text(L, "url", database->shown_url);
     set_text(L, "access", access_name(database->access));
-    lua_pushboolean(L, database->scratch);
-    lua_setfield(L, -2, "scratch");
-    lua_pushboolean(L, database->context);
-    lua_setfield(L, -2, "context");
+    set_flag(L, "scratch", database->scratch);
+    set_flag(L, "context", database->context);
 }
 
 static void push_table(lua_State *L, const TableConfig *table) {
@@ -49,8 +43,5 @@ static int core_config(lua_State *L) {
 }
 
 void open_config(lua_State *L) {
-    host_push_core(L);
-    lua_pushcfunction(L, core_config);
-    lua_setfield(L, -2, "config");
-    lua_pop(L, 1);
+    host_add_core(L, (const luaL_Reg[]){{"config", core_config}, {0}});
 }

@@ -2,6 +2,7 @@
 #include "bindings/actions.h"
 #include "bindings/arguments.h"
 #include "bindings/errors.h"
+#include "bindings/families.h"
 #include "bindings/rows.h"
 #include "bindings/values.h"
 #include "db/lease.h"
@@ -152,5 +153,5 @@ void open_context(lua_State *L) {
     static const luaL_Reg core[] = {
         {"context_problem", core_context_problem}, {"context_ddl", core_context_ddl}, {0}};
     add_globals(L, actions);
-    host_add_core(L, core);
+    add_core_actions(L, core);
 }

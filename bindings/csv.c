@@ -5,13 +5,12 @@
 #include "bindings/errors.h"
 #include "bindings/families.h"
 #include "bindings/host.h"
+#include "bindings/owners.h"
 #include "bindings/rows.h"
 #include "bindings/time_arguments.h"
 #include "copy/csv_reader.h"
 
 #include <glib.h>
-
-#define READING_TYPE "CSV reader"
 
 enum { READER_KILOBYTES = 1024 };
 
@@ -22,11 +21,6 @@ typedef struct Reading {
     const size_t *lines;
     size_t next_row;
 } Reading;
-
-static const char *text_option(lua_State *L, int options, const char *name) {
-    int index = push_option(L, options, name);
-    return index ? check_text(L, index, name) : NULL;
-}
 
 // Its place among the choices, from 1; or 0 if it is not set.
 static int choice_option(lua_State *L, int options, const char *name, const char *const *choices) {
@@ -109,11 +103,11 @@ static void check_types_found(lua_State *L, const char *path, const CsvReader *r
     }
 }
 
-static int close_reading(lua_State *L) {
-    Reading *reading = luaL_checkudata(L, 1, READING_TYPE);
-    g_clear_pointer(&reading->reader, csv_close);
-    return 0;
+static void close_reading(void *reading) {
+    g_clear_pointer(&((Reading *)reading)->reader, csv_close);
 }
+
+static const OwnerType reading_type = {"CSV reader", sizeof(Reading), .release = close_reading};
 
 static int next_row(lua_State *L) {
     Reading *reading = lua_touserdata(L, lua_upvalueindex(1));
@@ -133,10 +127,11 @@ static int next_row(lua_State *L) {
             return 0;
         }
     }
-    size_t place = reading->next_row++;
+    size_t place = reading->next_row;
     lua_Integer line = (lua_Integer)reading->lines[place];
     push_row(L, lua_upvalueindex(2), rowset_row(&reading->batch, place), reading->batch.width);
     lua_pushinteger(L, line);
+    reading->next_row++; // only now, since memory may have run out
     return 2;
 }
 
@@ -152,10 +147,8 @@ static int rows(lua_State *L) {
 
     // A loop that is left early keeps its file until it is collected, and Lua cannot see the cost.
     lua_gc(L, LUA_GCSTEP, READER_KILOBYTES);
-    Reading *reading = lua_newuserdatauv(L, sizeof *reading, 0);
+    Reading *reading = push_owner(L, &reading_type);
     int owner = lua_gettop(L);
-    *reading = (Reading){0};
-    luaL_setmetatable(L, READING_TYPE);
     Error error;
     reading->reader = csv_open(path, &options, typed, typed_count, &error);
     if (reading->reader) {
@@ -174,10 +167,6 @@ static int rows(lua_State *L) {
 
 void open_csv(lua_State *L) {
     static const luaL_Reg functions[] = {{"rows", rows}, {0}};
-    luaL_newmetatable(L, READING_TYPE);
-    lua_pushcfunction(L, close_reading);
-    lua_setfield(L, -2, "__gc");
-    lua_pop(L, 1);
     luaL_newlib(L, functions);
     lua_setglobal(L, "CSV");
 }

@@ -3,6 +3,7 @@
 #include "bindings/errors.h"
 #include "bindings/families.h"
 #include "bindings/host.h"
+#include "bindings/owners.h"
 #include "bindings/rows.h"
 #include "bindings/values.h"
 #include "copy/csv_file.h"
@@ -11,8 +12,6 @@
 
 #include <glib.h>
 #include <stdlib.h>
-
-#define WRITING_TYPE "CSV writer"
 
 // The stack. NAMES has the names of the columns as its keys, which keeps them alive.
 enum { PATH = 1, ROWS, OPTIONS, WRITING, NAMES, ROW };
@@ -162,20 +161,11 @@ static void choose_columns(lua_State *L, Writing *writing) {
     writing->chosen = true;
 }
 
-static int close_writing(lua_State *L) {
-    Writing *writing = luaL_checkudata(L, 1, WRITING_TYPE);
-    g_clear_pointer(&writing->file, csv_file_close);
-    return 0;
+static void close_writing(void *writing) {
+    g_clear_pointer(&((Writing *)writing)->file, csv_file_close);
 }
 
-// It is closed as soon as the call returns or raises.
-static Writing *push_writing(lua_State *L) {
-    Writing *writing = lua_newuserdatauv(L, sizeof *writing, 0);
-    memset(writing, 0, offsetof(Writing, fields));
-    luaL_setmetatable(L, WRITING_TYPE);
-    lua_toclose(L, -1);
-    return writing;
-}
+static const OwnerType writing_type = {"CSV writer", sizeof(Writing), .release = close_writing};
 
 static int write_rows(lua_State *L) {
     check_argument_count(L, OPTIONS);
@@ -186,7 +176,7 @@ static int write_rows(lua_State *L) {
     else if (!lua_isfunction(L, ROWS))
         raise_wrong_argument(L, ROWS, "the rows", "a list of rows or an iterator");
     check_options(L, OPTIONS, (const char *const[]){"columns", NULL});
-    Writing *writing = push_writing(L);
+    Writing *writing = push_local_owner(L, &writing_type);
     lua_newtable(L);
     choose_columns(L, writing);
 
@@ -210,12 +200,8 @@ static int write_rows(lua_State *L) {
 }
 
 void open_csv_writing(lua_State *L) {
-    static const luaL_Reg metamethods[] = {
-        {"__close", close_writing}, {"__gc", close_writing}, {0}};
-    luaL_newmetatable(L, WRITING_TYPE);
-    luaL_setfuncs(L, metamethods, 0);
     lua_getglobal(L, "CSV");
     lua_pushcfunction(L, write_rows);
     lua_setfield(L, -2, "write");
-    lua_pop(L, 2);
+    lua_pop(L, 1);
 }

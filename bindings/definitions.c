@@ -20,7 +20,8 @@ static int core_check_definition(lua_State *L) {
     lua_settop(L, 2);
     Arena *arena = push_tree_arena(L);
     Problems problems = {0};
-    Node checked = config_check_definition(arena, kind, check_tree(L, 2, arena), &problems);
+    Node checked = config_check_definition(host_of(L)->config, arena, kind, check_tree(L, 2, arena),
+                                           &problems);
     char *report = problems_report(&problems);
     if (report) {
         const char *message = arena_strdup(arena, g_strdelimit(g_strchomp(report), "\n", ';'));

@@ -6,11 +6,12 @@
 #include "bindings/errors.h"
 #include "bindings/families.h"
 #include "bindings/handles.h"
+#include "bindings/owners.h"
 #include "bindings/records.h"
 #include "db/transaction.h"
 #include "delivery/own_tables.h"
 
-static const char courier_type[] = "delivery";
+static const OwnerType courier_type;
 
 // Between turns a delivery holds only memory, so the collector may close it at any time.
 typedef struct Courier {
@@ -18,10 +19,8 @@ typedef struct Courier {
     Database *source;
 } Courier;
 
-static int courier_close(lua_State *L) {
-    Courier *courier = luaL_checkudata(L, 1, courier_type);
-    g_clear_pointer(&courier->delivery, delivery_close);
-    return 0;
+static void close_courier(void *courier) {
+    g_clear_pointer(&((Courier *)courier)->delivery, delivery_close);
 }
 
 // core.delivery(source database, channel, target table)
@@ -29,9 +28,8 @@ static int core_delivery(lua_State *L) {
     action_begin(L, 3);
     Database *source = check_scope(L, 1).database;
     const char *channel = check_text(L, 2, "the channel"), *target = check_text(L, 3, "the target");
-    Courier *courier = lua_newuserdatauv(L, sizeof *courier, 0);
-    *courier = (Courier){.source = source};
-    luaL_setmetatable(L, courier_type);
+    Courier *courier = push_owner(L, &courier_type);
+    courier->source = source;
     Error error;
     courier->delivery = delivery_open(source, channel, target, NULL, &error);
     if (!courier->delivery)
@@ -43,7 +41,7 @@ static int core_delivery(lua_State *L) {
 // the target, which commits with the receipt.
 static int courier_turn(lua_State *L) {
     action_begin(L, 2);
-    const Courier *courier = luaL_checkudata(L, 1, courier_type);
+    const Courier *courier = check_owner(L, 1, &courier_type);
     Error error;
     if (!delivery_begin(courier->delivery, courier->source->ambient, &error))
         raise_error(L, &error);
@@ -62,7 +60,7 @@ static int courier_turn(lua_State *L) {
 }
 
 static Delivery *check_under_way(lua_State *L) {
-    const Courier *courier = luaL_checkudata(L, 1, courier_type);
+    const Courier *courier = check_owner(L, 1, &courier_type);
     if (!delivery_transaction(courier->delivery))
         raise_as(L, ERR_CLOSED, "the delivery is not under way");
     return courier->delivery;
@@ -82,6 +80,10 @@ static int courier_note(lua_State *L) {
     delivery_note(check_under_way(L), check_bytes(L, 2), check_bytes(L, 3));
     return 0;
 }
+
+static const luaL_Reg courier_methods[] = {
+    {"turn", courier_turn}, {"has", courier_has}, {"note", courier_note}, {0}};
+static const OwnerType courier_type = {"delivery", sizeof(Courier), close_courier, courier_methods};
 
 static OwnTable check_own_table(lua_State *L, int index) {
     static const char *const names[] = {
@@ -116,18 +118,9 @@ static int core_provide_own_table(lua_State *L) {
 }
 
 void open_delivery(lua_State *L) {
-    static const luaL_Reg methods[] = {
-        {"has", courier_has}, {"note", courier_note}, {"__gc", courier_close}, {0}};
     static const luaL_Reg core[] = {{"delivery", core_delivery},
                                     {"own_table_ddl", core_own_table_ddl},
                                     {"provide_own_table", core_provide_own_table},
                                     {0}};
-    luaL_newmetatable(L, courier_type);
-    luaL_setfuncs(L, methods, 0);
-    set_actions(L, (const luaL_Reg[]){{"turn", courier_turn}, {0}});
-    lua_pushvalue(L, -1);
-    lua_setfield(L, -2, "__index");
-    host_push_core(L);
-    set_actions(L, core);
-    lua_pop(L, 2);
+    add_core_actions(L, core);
 }

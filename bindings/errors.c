@@ -2,6 +2,7 @@
 
 #include "bindings/actions.h"
 #include "bindings/families.h"
+#include "bindings/fields.h"
 #include "bindings/host.h"
 
 #include <glib.h>
@@ -11,10 +12,8 @@
 static const char error_type[] = "eslua.error";
 
 static void set_if_known(lua_State *L, const char *field, const char *text) {
-    if (!text[0])
-        return;
-    lua_pushstring(L, text);
-    lua_setfield(L, -2, field);
+    if (text[0])
+        set_text(L, field, text);
 }
 
 void push_error(lua_State *L, const Error *error) {
@@ -32,10 +31,8 @@ void push_error(lua_State *L, const Error *error) {
     set_if_known(L, "table", error->table);
     set_if_known(L, "column", error->column);
     set_if_known(L, "sql", error->sql);
-    if (error->row > 0) {
-        lua_pushinteger(L, (lua_Integer)error->row);
-        lua_setfield(L, -2, "row");
-    }
+    if (error->row > 0)
+        set_integer(L, "row", (lua_Integer)error->row);
     luaL_setmetatable(L, error_type);
 }
 
@@ -103,12 +100,10 @@ void locate_error(lua_State *L, int index) {
     char position[512];
     host_position(L, position, sizeof position);
     lua_pushvalue(L, index);
-    if (lua_getfield(L, -1, "position") == LUA_TNIL) {
-        lua_pop(L, 1);
+    bool is_located = lua_getfield(L, -1, "position") != LUA_TNIL;
+    lua_pop(L, 1);
+    if (!is_located)
         set_if_known(L, "position", position);
-    } else {
-        lua_pop(L, 1);
-    }
     lua_pop(L, 1);
 }
 
@@ -185,9 +180,8 @@ void open_errors(lua_State *L) {
     static const luaL_Reg core[] = {{"raise", core_raise}, {"is_error", core_is_error}, {0}};
     luaL_newmetatable(L, error_type);
     luaL_setfuncs(L, metamethods, 0);
-    host_push_core(L);
-    luaL_setfuncs(L, core, 0);
-    lua_pop(L, 2);
+    lua_pop(L, 1);
+    host_add_core(L, core);
     for (ErrorCode code = 0; code < ERROR_CODE_COUNT; code++) {
         lua_pushstring(L, error_code_name(code));
         lua_setglobal(L, error_code_name(code));

@@ -3,6 +3,7 @@
 
 #include <lua.h>
 
+// Every state has these.
 void open_stopping(lua_State *L);
 void open_shell(lua_State *L);
 void open_program(lua_State *L);
@@ -16,7 +17,6 @@ void open_time_methods(lua_State *L);
 void open_log(lua_State *L);
 void open_exec(lua_State *L);
 void open_http_client(lua_State *L);
-void open_mumps(lua_State *L);
 void open_files(lua_State *L);
 void open_rows(lua_State *L);
 void open_json(lua_State *L);
@@ -24,16 +24,30 @@ void open_csv(lua_State *L);
 void open_csv_writing(lua_State *L);
 void open_config(lua_State *L);
 void open_definitions(lua_State *L);
-void open_delivery(lua_State *L);
-void open_transfers(lua_State *L);
-void open_changes(lua_State *L);
-void open_watches(lua_State *L);
+void open_serve(lua_State *L);
+
+// Only an instance's state has these.
+void open_transactions(lua_State *L);
+void open_tables(lua_State *L);
+void open_pages(lua_State *L);
+void open_sql(lua_State *L);
+void open_statements(lua_State *L);
+void open_procedures(lua_State *L);
+void open_catalogue(lua_State *L);
+void open_context(lua_State *L);
 void open_events(lua_State *L);
 void open_waiting(lua_State *L);
 void open_life(lua_State *L);
-void open_state(lua_State *L);
-void open_requests(lua_State *L);
-void open_jobs(lua_State *L);
-void open_serve(lua_State *L);
 void open_housekeeping(lua_State *L);
 void open_pipelines(lua_State *L);
+void open_sources(lua_State *L);
+void open_pipe_ends(lua_State *L);
+void open_state(lua_State *L);
+void open_jobs(lua_State *L);
+void open_requests(lua_State *L);
+void open_answering(lua_State *L);
+void open_mumps(lua_State *L);
+void open_changes(lua_State *L);
+void open_watches(lua_State *L);
+void open_delivery(lua_State *L);
+void open_transfers(lua_State *L);

@@ -152,6 +152,17 @@ Transaction *handle_transaction(const Handle *handle) {
     return handle ? (Transaction *)handle->resource : NULL;
 }
 
+Transaction *push_transaction(lua_State *L, Database *database, TransactionMode mode) {
+    Handle *handle = push_handle(L, &transaction_handle, 0, 0);
+    Error error;
+    Transaction *transaction = transaction_open(database, mode, &error);
+    if (!transaction)
+        raise_error(L, &error);
+    handle->database = database;
+    handle->resource = &transaction->resource;
+    return transaction;
+}
+
 int push_transaction_option(lua_State *L, int options) {
     int index = push_option(L, options, "trans");
     if (index)
@@ -167,6 +178,19 @@ Target handle_target(lua_State *L, const Handle *handle, int options) {
         raise_as(L, ERR_BAD_ARGUMENT, "the handle was opened on another transaction than trans");
     return (Target){host_of(L)->session, handle->text, own ? own : given, handle->access,
                     host_scratch(L)};
+}
+
+const Table *check_table_afresh(lua_State *L, int index, Transaction *transaction) {
+    Session *session = host_of(L)->session;
+    Target target = {session, check_text(L, index, "the table's name"), transaction, ACCESS_READ,
+                     host_scratch(L)};
+    Error error;
+    const Table *table = table_find_afresh(session, target.label, transaction, &error)
+                             ? table_open(&target, ACCESS_READ, &error)
+                             : NULL;
+    if (!table)
+        raise_error(L, &error);
+    return table;
 }
 
 Handle *push_table_handle(lua_State *L, const HandleType *type, int options) {

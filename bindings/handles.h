@@ -55,11 +55,17 @@ void handle_release(Handle *handle);
 // The transaction that it is, or was opened on; or NULL.
 Transaction *handle_transaction(const Handle *handle);
 
+// Opens a transaction, and pushes its handle.
+Transaction *push_transaction(lua_State *L, Database *database, TransactionMode mode);
+
 // Pushes the option `trans` of the table at `options` and returns its index, or returns 0.
 int push_transaction_option(lua_State *L, int options);
 
 // What an action on a table or page handle is aimed at. `options` is an index, or 0.
 Target handle_target(lua_State *L, const Handle *handle, int options);
+
+// The table named at `index`, as the database describes it now. `transaction` may be NULL.
+const Table *check_table_afresh(lua_State *L, int index, Transaction *transaction);
 
 // Pushes a handle on the table named at index 1, with the access at index 2 or else the table's.
 Handle *push_table_handle(lua_State *L, const HandleType *type, int options);

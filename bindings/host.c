@@ -158,11 +158,6 @@ static int open_everything(lua_State *L) {
     open_serve(L);
     if (host_of(L)->instance) {
         open_actions(L);
-        open_mumps(L);
-        open_changes(L);
-        open_watches(L);
-        open_delivery(L);
-        open_transfers(L);
         register_module(L, "TRANSFER", "eslua.transfer");
     }
     register_module(L, "HELP", "eslua.help");

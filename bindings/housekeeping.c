@@ -113,10 +113,9 @@ static int db_anonymize(lua_State *L) {
         if (!choice.filter.where)
             raise_as(L, ERR_BAD_ARGUMENT, "say which rows to anonymise, by a key or by where");
     }
-    int reference = push_option(L, options, "reference");
     HousekeepOptions how = {.dry_run = flag_option(L, options, "dry_run"),
                             .now = present(),
-                            .reference = reference ? check_text(L, reference, "reference") : NULL};
+                            .reference = text_option(L, options, "reference")};
     int64_t changed, kept;
     Error error;
     if (!anonymize_now(session, label, &choice, &how, &changed, &kept, &error))
@@ -210,7 +209,5 @@ void open_housekeeping(lua_State *L) {
         {0},
     };
     add_globals(L, actions);
-    host_push_core(L);
-    set_actions(L, core);
-    lua_pop(L, 1);
+    add_core_actions(L, core);
 }

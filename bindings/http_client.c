@@ -3,6 +3,7 @@
 #include "bindings/arguments.h"
 #include "bindings/errors.h"
 #include "bindings/families.h"
+#include "bindings/fields.h"
 #include "bindings/host.h"
 #include "bindings/operators.h"
 #include "bindings/release.h"
@@ -10,11 +11,7 @@
 
 #define USUAL_TIMEOUT (60 * MICROS_PER_SECOND)
 
-// These leave on the stack what keeps their results alive.
-static const char *text_option(lua_State *L, const char *name) {
-    return push_option(L, 1, name) ? check_text(L, -1, name) : NULL;
-}
-
+// It leaves on the stack what keeps the headers alive.
 static void check_headers(lua_State *L, int table, HttpCall *call) {
     if (!lua_istable(L, table))
         raise_wrong_argument(L, table, "headers", "a table such as {Accept = \"text/csv\"}");
@@ -38,16 +35,14 @@ static void check_headers(lua_State *L, int table, HttpCall *call) {
 static void push_reply(lua_State *L, void *data) {
     const HttpReply *reply = data;
     lua_newtable(L);
-    lua_pushinteger(L, reply->status);
-    lua_setfield(L, -2, "status");
+    set_integer(L, "status", reply->status);
     lua_pushlstring(L, reply->body->str, reply->body->len);
     lua_setfield(L, -2, "body");
     lua_newtable(L);
     GHashTableIter headers;
     g_hash_table_iter_init(&headers, reply->headers);
     for (void *name, *value; g_hash_table_iter_next(&headers, &name, &value);) {
-        lua_pushstring(L, ((const GString *)value)->str);
-        lua_setfield(L, -2, name);
+        set_text(L, name, ((const GString *)value)->str);
     }
     lua_setfield(L, -2, "headers");
 }
@@ -63,11 +58,11 @@ static int http(lua_State *L) {
         raise_wrong_argument(L, 1, "the request", "a table such as {url = \"https://...\"}");
     check_argument_count(L, 1);
     check_options(L, 1, option_names);
-    HttpCall call = {.url = text_option(L, "url"), .timeout = USUAL_TIMEOUT};
+    HttpCall call = {.url = text_option(L, 1, "url"), .timeout = USUAL_TIMEOUT};
     if (!call.url)
         raise_as(L, ERR_BAD_ARGUMENT, "the request has no url");
-    call.method = text_option(L, "method");
-    call.ca_file = text_option(L, "ca_file");
+    call.method = text_option(L, 1, "method");
+    call.ca_file = text_option(L, 1, "ca_file");
     if (push_option(L, 1, "timeout"))
         call.timeout = check_duration(L, -1, "timeout");
     if (push_option(L, 1, "body")) {

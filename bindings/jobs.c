@@ -2,7 +2,9 @@
 #include "base/wall_clock.h"
 #include "bindings/errors.h"
 #include "bindings/families.h"
+#include "bindings/fields.h"
 #include "bindings/host.h"
+#include "bindings/owners.h"
 #include "bindings/release.h"
 #include "bindings/time_arguments.h"
 #include "bindings/values.h"
@@ -12,7 +14,7 @@
 #include "scheduler/scripts.h"
 #include "scheduler/wishes.h"
 
-static const char agenda_type[] = "agenda";
+static const OwnerType agenda_type;
 
 // A plan, and the memory for the latest question about it.
 typedef struct Agenda {
@@ -28,15 +30,14 @@ static void forget_question(Agenda *agenda) {
     arena_free(&agenda->arena);
 }
 
-static int close_agenda(lua_State *L) {
-    Agenda *agenda = luaL_checkudata(L, 1, agenda_type);
+static void close_agenda(void *owner) {
+    Agenda *agenda = owner;
     forget_question(agenda);
     g_clear_pointer(&agenda->plan, plan_unref);
-    return 0;
 }
 
 static Agenda *check_agenda(lua_State *L) {
-    Agenda *agenda = luaL_checkudata(L, 1, agenda_type);
+    Agenda *agenda = check_owner(L, 1, &agenda_type);
     forget_question(agenda);
     return agenda;
 }
@@ -66,20 +67,6 @@ static void set_time(lua_State *L, const char *field, int64_t time) {
     lua_setfield(L, -2, field);
 }
 
-static void set_text(lua_State *L, const char *field, const char *text) {
-    lua_pushstring(L, text);
-    lua_setfield(L, -2, field);
-}
-
-static void set_integer(lua_State *L, const char *field, int64_t integer) {
-    lua_pushinteger(L, integer);
-    lua_setfield(L, -2, field);
-}
-
-static void append(lua_State *L) {
-    lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
-}
-
 // agenda:jobs(): a list of {name, triggers, on_change, needs_file}.
 static int agenda_jobs(lua_State *L) {
     const Plan *plan = check_agenda(L)->plan;
@@ -89,8 +76,7 @@ static int agenda_jobs(lua_State *L) {
         set_text(L, "name", job->name);
         set_text(L, "triggers", job->triggers);
         set_text(L, "on_change", job->on_change);
-        lua_pushboolean(L, job_needs_file(job));
-        lua_setfield(L, -2, "needs_file");
+        set_flag(L, "needs_file", job_needs_file(job));
         append(L);
     }
     return 1;
@@ -100,11 +86,7 @@ static int agenda_jobs(lua_State *L) {
 static int agenda_scripts(lua_State *L) {
     Agenda *agenda = check_agenda(L);
     agenda->paths = scripts_named(agenda->plan);
-    lua_newtable(L);
-    for (guint i = 0; i < agenda->paths->len; i++) {
-        lua_pushstring(L, agenda->paths->pdata[i]);
-        append(L);
-    }
+    push_texts(L, (NameList){(const char **)agenda->paths->pdata, agenda->paths->len});
     return 1;
 }
 
@@ -205,29 +187,23 @@ static int agenda_wish(lua_State *L) {
     return 0;
 }
 
-static void push_problems(lua_State *L, void *problems) {
-    lua_pushnil(L);
-    lua_pushstring(L, problems);
-}
+static const luaL_Reg agenda_methods[] = {
+    {"jobs", agenda_jobs},       {"scripts", agenda_scripts},
+    {"after", agenda_after},     {"standings", agenda_standings},
+    {"history", agenda_history}, {"run", agenda_run},
+    {"wish", agenda_wish},       {0}};
+static const OwnerType agenda_type = {"agenda", sizeof(Agenda), close_agenda, agenda_methods};
 
 // core.agenda(): the configuration's jobs; or nil and the problems, one on each line.
 static int core_agenda(lua_State *L) {
-    static const luaL_Reg methods[] = {
-        {"jobs", agenda_jobs},           {"scripts", agenda_scripts}, {"after", agenda_after},
-        {"standings", agenda_standings}, {"history", agenda_history}, {"run", agenda_run},
-        {"wish", agenda_wish},           {"__gc", close_agenda},      {0}};
-    Agenda *agenda = lua_newuserdatauv(L, sizeof *agenda, 0);
-    *agenda = (Agenda){0};
-    if (luaL_newmetatable(L, agenda_type)) {
-        luaL_setfuncs(L, methods, 0);
-        lua_pushvalue(L, -1);
-        lua_setfield(L, -2, "__index");
-    }
-    lua_setmetatable(L, -2);
+    Agenda *agenda = push_owner(L, &agenda_type);
     rehearsal_follow();
     char *problems;
     agenda->plan = plan_new(instance_snapshot(host_of(L)->instance), &problems);
-    return agenda->plan ? 1 : push_and_release(L, push_problems, g_free, problems);
+    if (agenda->plan)
+        return 1;
+    lua_pushnil(L);
+    return 1 + push_and_free(L, problems);
 }
 
 void open_jobs(lua_State *L) {

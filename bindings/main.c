@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "bindings/host.h"
 #include "bindings/life.h"
+#include "bindings/release.h"
 #include "bindings/signals.h"
 #include "changes/changes.h"
 #include "housekeeping/rules.h"
@@ -113,9 +114,7 @@ static int launch(lua_State *L) {
         g_clear_pointer(&config, config_free);
     if (!config) {
         lua_pushnil(L);
-        lua_pushstring(L, problems);
-        g_free(problems);
-        return 2;
+        return 1 + push_and_free(L, problems);
     }
     lua_pushinteger(L, run_configured(host_of(L)->task, config, batch_mode));
     return 1;

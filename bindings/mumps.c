@@ -18,5 +18,5 @@ static int core_probe_mumps(lua_State *L) {
 
 void open_mumps(lua_State *L) {
     static const luaL_Reg core[] = {{"probe_mumps", core_probe_mumps}, {0}};
-    host_add_core(L, core);
+    add_core_actions(L, core);
 }

@@ -1,24 +1,15 @@
 #include "bindings/parcels.h"
 
+#include "bindings/owners.h"
 #include "bindings/trees.h"
 
-#include <lauxlib.h>
-
-static int let_go(lua_State *L) {
-    g_clear_pointer((Parcel **)lua_touserdata(L, 1), parcel_unref);
-    return 0;
+static void let_go(void *owner) {
+    g_clear_pointer((Parcel **)owner, parcel_unref);
 }
 
 Parcel **push_parcel_owner(lua_State *L) {
-    static const luaL_Reg metamethods[] = {{"__close", let_go}, {"__gc", let_go}, {0}};
-    luaL_checkstack(L, LUA_MINSTACK, NULL);
-    Parcel **owner = lua_newuserdatauv(L, sizeof(Parcel *), 0);
-    *owner = NULL;
-    if (luaL_newmetatable(L, "parcel"))
-        luaL_setfuncs(L, metamethods, 0);
-    lua_setmetatable(L, -2);
-    lua_toclose(L, -1);
-    return owner;
+    static const OwnerType type = {"parcel", sizeof(Parcel *), .release = let_go};
+    return push_local_owner(L, &type);
 }
 
 Parcel *check_parcel(lua_State *L, int first) {

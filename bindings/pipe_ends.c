@@ -1,26 +1,18 @@
 // What a pipeline needs to know of its two ends, and its definition.
-#include "base/schema.h"
 #include "base/yaml.h"
 #include "bindings/actions.h"
 #include "bindings/arguments.h"
 #include "bindings/errors.h"
+#include "bindings/families.h"
+#include "bindings/fields.h"
 #include "bindings/sources.h"
 #include "bindings/trees.h"
+#include "config/definition.h"
 #include "db/news.h"
 #include "db/table_name.h"
 #include "db/transaction.h"
 
 #include <unistd.h>
-
-static void set_text(lua_State *L, const char *field, const char *text) {
-    lua_pushstring(L, text);
-    lua_setfield(L, -2, field);
-}
-
-static void set_flag(lua_State *L, const char *field, bool flag) {
-    lua_pushboolean(L, flag);
-    lua_setfield(L, -2, field);
-}
 
 // core.pipelines(): the configured definitions, by name.
 static int core_pipelines(lua_State *L) {
@@ -43,10 +35,7 @@ static int core_check_pipeline(lua_State *L) {
         const Node *read = yaml_read(arena, "syntax", text, size, &problems);
         tree = read ? *read : tree;
     }
-    Node schema = {.kind = NODE_MAP, .count = 0};
-    *node_edit(arena, &schema, "$defs") = *node_get(&host_of(L)->config->schema, "$defs");
-    node_edit(arena, &schema, "$ref")->value = value_text("#/$defs/pipeline");
-    tree = schema_check(arena, &schema, tree, &problems);
+    tree = config_check_definition(host_of(L)->config, arena, "pipeline", tree, &problems);
     char *report = problems_report(&problems);
     if (report) {
         GString *lines = g_string_new(g_strchomp(report));
@@ -84,8 +73,7 @@ static int core_locate(lua_State *L) {
     if (address.database->by_url)
         lua_pushlstring(L, label, strcspn(label, ":"));
     else
-        lua_pushstring(L, config->name);
-    lua_setfield(L, -2, "database");
+        set_text(L, "database", config->name);
     set_text(L, "url", config->shown_url);
     set_text(L, "name", address.name);
     set_text(L, "access",
@@ -93,8 +81,7 @@ static int core_locate(lua_State *L) {
     set_text(L, "zone",
              zone_name(zone) ? zone_name(zone)
                              : arena_printf(host_scratch(L), "%+d", zone_offset(zone, 0)));
-    lua_pushinteger(L, config->max_rows);
-    lua_setfield(L, -2, "max_rows");
+    set_integer(L, "max_rows", config->max_rows);
     set_flag(L, "in_transaction", address.database->ambient);
     return 1;
 }
@@ -135,24 +122,10 @@ static void push_key(lua_State *L, const Table *table) {
     }
 }
 
-static const Table *check_table(lua_State *L, Scope *scope) {
-    Session *session = action_begin(L, 2);
-    *scope = check_scope(L, 1);
-    Target target = {session, check_text(L, 2, "the table's name"), scope->transaction, ACCESS_READ,
-                     host_scratch(L)};
-    Error error;
-    const Table *table = table_find_afresh(session, target.label, scope->transaction, &error)
-                             ? table_open(&target, ACCESS_READ, &error)
-                             : NULL;
-    if (!table)
-        raise_error(L, &error);
-    return table;
-}
-
 // core.structure(scope, label): see eslua.PipeTable.
 static int core_structure(lua_State *L) {
-    Scope scope;
-    const Table *table = check_table(L, &scope);
+    action_begin(L, 2);
+    const Table *table = check_table_afresh(L, 2, check_scope(L, 1).transaction);
     lua_newtable(L);
     set_text(L, "schema", table->info.name.schema);
     set_text(L, "name", table->info.name.name);
@@ -167,7 +140,7 @@ static int core_structure(lua_State *L) {
         if (!table->columns[i].info || table->columns[i].hidden)
             continue;
         push_column(L, &table->columns[i]);
-        lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
+        append(L);
     }
     lua_setfield(L, -2, "columns");
     return 1;
@@ -175,8 +148,9 @@ static int core_structure(lua_State *L) {
 
 // core.announce(scope, label): tells whoever listens that the table has changed.
 static int core_announce(lua_State *L) {
-    Scope scope;
-    const Table *table = check_table(L, &scope);
+    action_begin(L, 2);
+    Scope scope = check_scope(L, 1);
+    const Table *table = check_table_afresh(L, 2, scope.transaction);
     news_publish(scope, &table->info.name, REASON_CHANGE);
     return 0;
 }
@@ -184,15 +158,8 @@ static int core_announce(lua_State *L) {
 // core.snapshot(database): a transaction that only reads, and sees one moment.
 static int core_snapshot(lua_State *L) {
     action_begin(L, 1);
-    Database *database = check_scope(L, 1).database;
-    Handle *handle = push_handle(L, &transaction_handle, 0, 0);
-    Error error;
-    Transaction *transaction =
-        transaction_open(database, (TransactionMode){ISOLATION_REPEATABLE_READ, true}, &error);
-    if (!transaction)
-        raise_error(L, &error);
-    handle->database = database;
-    handle->resource = &transaction->resource;
+    push_transaction(L, check_scope(L, 1).database,
+                     (TransactionMode){ISOLATION_REPEATABLE_READ, true});
     return 1;
 }
 
@@ -233,7 +200,5 @@ void open_pipe_ends(lua_State *L) {
         {"announce", core_announce},           {"snapshot", core_snapshot},
         {"savepoint", core_savepoint},         {0}};
     host_add_core(L, plain);
-    host_push_core(L);
-    set_actions(L, actions);
-    lua_pop(L, 1);
+    add_core_actions(L, actions);
 }

@@ -5,7 +5,9 @@
 #include "bindings/arguments.h"
 #include "bindings/errors.h"
 #include "bindings/families.h"
+#include "bindings/owners.h"
 #include "bindings/records.h"
+#include "bindings/release.h"
 #include "bindings/sources.h"
 #include "bindings/values.h"
 #include "copy/comparison.h"
@@ -17,8 +19,7 @@
 // So many are handed over at once, since an Error is large.
 enum { MOST_REFUSALS = 256 };
 
-static const char comparison_type[] = "eslua.comparison";
-static const char draft_type[] = "eslua.draft";
+static const OwnerType comparison_type, draft_type;
 
 #define NOWHERE SIZE_MAX
 
@@ -164,18 +165,13 @@ static int core_csv_header(lua_State *L) {
     Plan plan = check_plan(L, 1);
     GString *csv = g_string_new(NULL);
     csv_write_header(csv, plan.fields, plan.width);
-    const char *text = arena_strdup(host_scratch(L), csv->str);
-    g_string_free(csv, true);
-    lua_pushstring(L, text);
-    return 1;
+    return push_and_free(L, g_string_free(csv, false));
 }
 
 // core.csv_draft(path): see eslua.CsvDraft.
 static int core_csv_draft(lua_State *L) {
     const char *path = check_text(L, 1, "the path");
-    CsvFile **file = (CsvFile **)lua_newuserdatauv(L, sizeof(CsvFile *), 0);
-    *file = NULL;
-    luaL_setmetatable(L, draft_type);
+    CsvFile **file = push_owner(L, &draft_type);
     Error error;
     *file = csv_file_create(path, &error);
     if (!*file)
@@ -184,15 +180,13 @@ static int core_csv_draft(lua_State *L) {
 }
 
 static CsvFile *check_draft(lua_State *L) {
-    CsvFile *file = *(CsvFile **)luaL_checkudata(L, 1, draft_type);
+    CsvFile *file = *(CsvFile **)check_owner(L, 1, &draft_type);
     luaL_argcheck(L, file, 1, "the file is closed");
     return file;
 }
 
-static int close_draft(lua_State *L) {
-    CsvFile **file = (CsvFile **)luaL_checkudata(L, 1, draft_type);
-    g_clear_pointer(file, csv_file_close);
-    return 0;
+static void close_draft(void *file) {
+    g_clear_pointer((CsvFile **)file, csv_file_close);
 }
 
 static int add_text(lua_State *L) {
@@ -232,12 +226,19 @@ static int finish_draft(lua_State *L) {
     Error error;
     if (!csv_file_finish(check_draft(L), &error))
         raise_error(L, &error);
-    return close_draft(L);
+    close_draft(lua_touserdata(L, 1));
+    return 0;
 }
 
+static const luaL_Reg draft_methods[] = {{"add_text", add_text},
+                                         {"add_rows", add_rows},
+                                         {"path", draft_path},
+                                         {"finish", finish_draft},
+                                         {0}};
+static const OwnerType draft_type = {"draft", sizeof(CsvFile *), close_draft, draft_methods};
+
 static int core_comparison(lua_State *L) {
-    *(Comparison *)lua_newuserdatauv(L, sizeof(Comparison), 0) = (Comparison){0};
-    luaL_setmetatable(L, comparison_type);
+    push_owner(L, &comparison_type);
     return 1;
 }
 
@@ -250,7 +251,7 @@ static int compare_batch(lua_State *L) {
                            .arena = host_scratch(L)};
     Rowset rows = check_arranged(L, 3);
     Error error;
-    if (!comparison_add(luaL_checkudata(L, 1, comparison_type),
+    if (!comparison_add(check_owner(L, 1, &comparison_type),
                         (Side)check_choice(L, 2, "the side", sides), &converter, &rows, &error))
         raise_error(L, &error);
     return 0;
@@ -260,48 +261,29 @@ static int compare_batch(lua_State *L) {
 static int count_unmatched(lua_State *L) {
     int64_t unmatched[2];
     Error error;
-    if (!comparison_count(luaL_checkudata(L, 1, comparison_type), unmatched, &error))
+    if (!comparison_count(check_owner(L, 1, &comparison_type), unmatched, &error))
         raise_error(L, &error);
     lua_pushinteger(L, unmatched[SIDE_SOURCE]);
     lua_pushinteger(L, unmatched[SIDE_TARGET]);
     return 2;
 }
 
-static int close_comparison(lua_State *L) {
-    Comparison *comparison = luaL_checkudata(L, 1, comparison_type);
+static void close_comparison(void *comparison) {
     comparison_free(comparison);
-    *comparison = (Comparison){0};
-    return 0;
+    *(Comparison *)comparison = (Comparison){0};
 }
 
-static void add_type(lua_State *L, const char *name, lua_CFunction close, const luaL_Reg *methods) {
-    luaL_newmetatable(L, name);
-    luaL_setfuncs(L, (const luaL_Reg[]){{"__gc", close}, {"__close", close}, {0}}, 0);
-    lua_newtable(L);
-    set_actions(L, methods);
-    lua_setfield(L, -2, "__index");
-    lua_pop(L, 1);
-}
+static const luaL_Reg comparison_methods[] = {
+    {"add", compare_batch}, {"count", count_unmatched}, {0}};
+static const OwnerType comparison_type = {"comparison", sizeof(Comparison), close_comparison,
+                                          comparison_methods};
 
 void open_pipelines(lua_State *L) {
-    static const luaL_Reg of_comparison[] = {
-        {"add", compare_batch}, {"count", count_unmatched}, {0}};
-    static const luaL_Reg of_draft[] = {{"add_text", add_text},
-                                        {"add_rows", add_rows},
-                                        {"path", draft_path},
-                                        {"finish", finish_draft},
-                                        {0}};
     static const luaL_Reg core[] = {{"pour", core_pour},
                                     {"relay", core_relay},
                                     {"csv_header", core_csv_header},
                                     {"csv_draft", core_csv_draft},
                                     {"comparison", core_comparison},
                                     {0}};
-    add_type(L, comparison_type, close_comparison, of_comparison);
-    add_type(L, draft_type, close_draft, of_draft);
-    host_push_core(L);
-    set_actions(L, core);
-    lua_pop(L, 1);
-    open_sources(L);
-    open_pipe_ends(L);
+    add_core_actions(L, core);
 }

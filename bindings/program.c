@@ -3,6 +3,7 @@
 #include "base/suggest.h"
 #include "bindings/families.h"
 #include "bindings/host.h"
+#include "bindings/owners.h"
 
 #include <errno.h>
 #include <fts.h>
@@ -57,24 +58,11 @@ static int compare_names(const FTSENT **a, const FTSENT **b) {
     return strcmp((*a)->fts_name, (*b)->fts_name);
 }
 
-static int close_walk(lua_State *L) {
-    FTS **walk = lua_touserdata(L, 1);
-    if (*walk)
-        fts_close(*walk);
-    return 0;
+static void close_walk(void *walk) {
+    g_clear_pointer((FTS **)walk, fts_close);
 }
 
-// Pushes the place for a walk, which is closed when the C function ends.
-static FTS **push_walk(lua_State *L) {
-    FTS **walk = lua_newuserdatauv(L, sizeof(FTS *), 0);
-    *walk = NULL;
-    lua_createtable(L, 0, 1);
-    lua_pushcfunction(L, close_walk);
-    lua_setfield(L, -2, "__close");
-    lua_setmetatable(L, -2);
-    lua_toclose(L, -1);
-    return walk;
-}
+static const OwnerType walk_type = {"walk", sizeof(FTS *), .release = close_walk};
 
 // core.files_under(folder): the paths of its files at any depth, in order, but for hidden ones;
 // and the paths of the folders that could not be read.
@@ -82,7 +70,7 @@ static int core_files_under(lua_State *L) {
     char *roots[] = {(char *)luaL_checkstring(L, 1), NULL};
     const int files = 3, unreadable = 4;
     lua_settop(L, 1);
-    FTS **walk = push_walk(L);
+    FTS **walk = push_local_owner(L, &walk_type);
     lua_newtable(L);
     lua_newtable(L);
     *walk = fts_open(roots, FTS_LOGICAL, compare_names);

@@ -2,6 +2,8 @@
 
 #include "bindings/values.h"
 
+#include <glib.h>
+
 typedef struct Pusher {
     void (*push)(lua_State *L, void *data);
     void *data;
@@ -22,6 +24,14 @@ int push_and_release(lua_State *L, void (*push)(lua_State *L, void *data),
     int status = lua_pcall(L, 1, LUA_MULTRET, 0);
     release(data);
     return status == LUA_OK ? lua_gettop(L) - before : lua_error(L);
+}
+
+static void push_text(lua_State *L, void *text) {
+    lua_pushstring(L, text);
+}
+
+int push_and_free(lua_State *L, char *text) {
+    return push_and_release(L, push_text, g_free, text);
 }
 
 typedef struct ArenaValue {

@@ -9,5 +9,8 @@
 int push_and_release(lua_State *L, void (*push)(lua_State *L, void *data),
                      void (*release)(void *data), void *data);
 
+// Pushes a text from GLib, and frees it.
+int push_and_free(lua_State *L, char *text);
+
 // Pushes a value whose bytes may be in the arena, and frees the arena.
 int push_from_arena(lua_State *L, Value value, Arena *arena);

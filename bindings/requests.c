@@ -5,7 +5,9 @@
 #include "bindings/arguments.h"
 #include "bindings/errors.h"
 #include "bindings/families.h"
+#include "bindings/fields.h"
 #include "bindings/handlers.h"
+#include "bindings/owners.h"
 #include "bindings/trees.h"
 #include "bindings/values.h"
 #include "events/messages.h"
@@ -21,20 +23,14 @@ static Asker asker_of(lua_State *L) {
                    .state = L};
 }
 
-static int let_go(lua_State *L) {
-    g_clear_pointer((Request **)lua_touserdata(L, 1), request_unref);
-    return 0;
+static void let_go(void *owner) {
+    g_clear_pointer((Request **)owner, request_unref);
 }
 
 // The answer lasts until the calling C function returns or raises.
 static const Answer *perform(lua_State *L, const char *name, const Node *params) {
-    static const luaL_Reg metamethods[] = {{"__close", let_go}, {"__gc", let_go}, {0}};
-    Request **owner = lua_newuserdatauv(L, sizeof(Request *), 0);
-    *owner = NULL;
-    if (luaL_newmetatable(L, "request"))
-        luaL_setfuncs(L, metamethods, 0);
-    lua_setmetatable(L, -2);
-    lua_toclose(L, -1);
+    static const OwnerType type = {"request", sizeof(Request *), .release = let_go};
+    Request **owner = push_local_owner(L, &type);
     Asker asker = asker_of(L);
     *owner = request_perform((Submission){
         .snapshot = asker.session->snapshot, .name = name, .params = params, .asker = &asker});
@@ -168,11 +164,6 @@ static int core_request(lua_State *L) {
     return 3;
 }
 
-static void set_text(lua_State *L, const char *field, const char *text) {
-    lua_pushstring(L, text);
-    lua_setfield(L, -2, field);
-}
-
 static int core_procedures(lua_State *L) {
     const Config *config = host_of(L)->config;
     lua_newtable(L);
@@ -210,8 +201,5 @@ void open_requests(lua_State *L) {
                                     {"probe_procedure", core_probe_procedure},
                                     {0}};
     add_globals(L, actions);
-    host_push_core(L);
-    set_actions(L, core);
-    lua_pop(L, 1);
-    open_answering(L);
+    add_core_actions(L, core);
 }

@@ -1,6 +1,7 @@
 // What `eslua serve`, `status` and `reload` need, and the scripts that a server keeps.
 #include "bindings/errors.h"
 #include "bindings/families.h"
+#include "bindings/fields.h"
 #include "bindings/host.h"
 #include "bindings/release.h"
 #include "bindings/signals.h"
@@ -20,11 +21,7 @@ static int gather_scripts(lua_State *L) {
     const Reading *reading = lua_touserdata(L, 1);
     host_require(L, "eslua.scripts");
     lua_pushstring(L, snapshot_config(reading->plan->snapshot)->scripts);
-    lua_newtable(L);
-    for (guint i = 0; i < reading->named->len; i++) {
-        lua_pushstring(L, reading->named->pdata[i]);
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
-    }
+    push_texts(L, (NameList){(const char **)reading->named->pdata, reading->named->len});
     lua_pushboolean(L, reading->strict);
     lua_call(L, 3, 2);
     int texts = lua_gettop(L) - 1;
@@ -48,10 +45,6 @@ static char *read_scripts(void *state, Plan *plan, bool strict) {
     return problems;
 }
 
-static void push_text(lua_State *L, void *text) {
-    lua_pushstring(L, text);
-}
-
 // core.serve(main_url): returns when the server has stopped, or with the problems for which it did
 // not start. Raises if anything else kept it from starting.
 static int core_serve(lua_State *L) {
@@ -72,7 +65,7 @@ static int core_serve(lua_State *L) {
         return 0;
     if (!problems)
         raise_error(L, &error);
-    return push_and_release(L, push_text, g_free, problems);
+    return push_and_free(L, problems);
 }
 
 // core.ask_servers(config or nil, question, seconds): a list of their answers.

@@ -5,6 +5,8 @@
 #include "bindings/arguments.h"
 #include "bindings/csv.h"
 #include "bindings/errors.h"
+#include "bindings/families.h"
+#include "bindings/fields.h"
 #include "bindings/records.h"
 #include "bindings/rows.h"
 #include "bindings/sql.h"
@@ -26,26 +28,20 @@ TypeKind kind_field(lua_State *L, int index) {
 }
 
 static void set_number(lua_State *L, const char *field, bool known, int number) {
-    if (known) {
-        lua_pushinteger(L, number);
-        lua_setfield(L, -2, field);
-    }
+    if (known)
+        set_integer(L, field, number);
 }
 
 void push_pipe_column(lua_State *L, const char *name, const ColumnType *type) {
     lua_newtable(L);
-    lua_pushstring(L, name);
-    lua_setfield(L, -2, "name");
-    lua_pushstring(L, type_kind_name(type->kind));
-    lua_setfield(L, -2, "kind");
+    set_text(L, "name", name);
+    set_text(L, "kind", type_kind_name(type->kind));
     set_number(L, "length", type->length > 0, type->length);
     set_number(L, "bits", type->bits > 0, type->bits);
     set_number(L, "precision", type->precision > 0, type->precision);
     set_number(L, "scale", type->has_scale, type->scale);
-    lua_pushboolean(L, type->is_unsigned);
-    lua_setfield(L, -2, "unsigned");
-    lua_pushboolean(L, type->zoned);
-    lua_setfield(L, -2, "zoned");
+    set_flag(L, "unsigned", type->is_unsigned);
+    set_flag(L, "zoned", type->zoned);
 }
 
 static Ranges ranges_option(lua_State *L, int options) {
@@ -194,7 +190,5 @@ void open_sources(lua_State *L) {
     static const luaL_Reg core[] = {
         {"read_query", core_read_query}, {"read_csv", core_read_csv}, {0}};
     define_handle(L, &source_handle, methods);
-    host_push_core(L);
-    set_actions(L, core);
-    lua_pop(L, 1);
+    add_core_actions(L, core);
 }

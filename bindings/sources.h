@@ -14,6 +14,3 @@ const char *text_field(lua_State *L, int index, const char *name);
 
 // The kind that the table's `kind` names, or TYPE_ANY.
 TypeKind kind_field(lua_State *L, int index);
-
-void open_sources(lua_State *L);
-void open_pipe_ends(lua_State *L);

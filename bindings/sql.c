@@ -4,6 +4,8 @@
 #include "bindings/actions.h"
 #include "bindings/arguments.h"
 #include "bindings/errors.h"
+#include "bindings/families.h"
+#include "bindings/fields.h"
 #include "bindings/handles.h"
 #include "bindings/records.h"
 #include "bindings/results.h"
@@ -115,7 +117,7 @@ static bool append_value_lists(lua_State *L, const Rowset *batch, size_t limit) 
                 push_value(L, value);
             lua_rawseti(L, -2, (lua_Integer)j + 1);
         }
-        lua_rawseti(L, -2, (lua_Integer)lua_rawlen(L, -2) + 1);
+        append(L);
     }
     return true;
 }
@@ -131,8 +133,7 @@ static int core_query(lua_State *L) {
     Cursor *cursor = run_sql(L, scope, &sql, &(Reading){.stop_after = limit + 1}, &affected);
 
     lua_newtable(L);
-    lua_pushinteger(L, affected);
-    lua_setfield(L, -2, "affected");
+    set_integer(L, "affected", affected);
     lua_newtable(L);
     for (size_t i = 0; cursor && i < cursor->batch.width; i++) {
         lua_pushstring(L, cursor->batch.fields[i].name);
@@ -146,8 +147,7 @@ static int core_query(lua_State *L) {
     if (cursor)
         cursor_close(cursor);
     lua_setfield(L, -2, "rows");
-    lua_pushboolean(L, more);
-    lua_setfield(L, -2, "more");
+    set_flag(L, "more", more);
     return 1;
 }
 
@@ -172,5 +172,5 @@ void open_sql(lua_State *L) {
     };
     define_handle(L, &sql_handle, methods);
     add_globals(L, actions);
-    host_add_core(L, (const luaL_Reg[]){{"query", core_query}, {0}});
+    add_core_actions(L, (const luaL_Reg[]){{"query", core_query}, {0}});
 }

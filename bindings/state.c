@@ -61,12 +61,8 @@ static int core_probe_state(lua_State *L) {
     return 1;
 }
 
-static void push_text(lua_State *L, void *text) {
-    lua_pushstring(L, text);
-}
-
 static int core_state_ddl(lua_State *L) {
-    return push_and_release(L, push_text, g_free, migrations_ddl());
+    return push_and_free(L, migrations_ddl());
 }
 
 void open_state(lua_State *L) {

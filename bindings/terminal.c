@@ -2,6 +2,7 @@
 #include "bindings/families.h"
 #include "bindings/handlers.h"
 #include "bindings/host.h"
+#include "bindings/owners.h"
 #include "bindings/signals.h"
 #include "events/messages.h"
 #include "task/wait.h"
@@ -17,7 +18,7 @@
 
 enum { HISTORY_SIZE = 1000 };
 
-static const char editor_type[] = "eslua.editor";
+static const OwnerType editor_type;
 
 typedef struct Editor {
     EditLine *line;
@@ -146,9 +147,9 @@ static void load_history(Editor *editor) {
 static int core_editor(lua_State *L) {
     if (!isatty(STDIN_FILENO) || !isatty(STDOUT_FILENO))
         return 0;
-    Editor *editor = lua_newuserdatauv(L, sizeof *editor, 0);
+    Editor *editor = push_owner(L, &editor_type);
     setlocale(LC_CTYPE, "C.UTF-8"); // or libedit drops all but ASCII
-    *editor = (Editor){.line = el_init("eslua", stdin, stdout, stderr)};
+    editor->line = el_init("eslua", stdin, stdout, stderr);
     if (!editor->line)
         return 0;
     load_history(editor);
@@ -158,14 +159,13 @@ static int core_editor(lua_State *L) {
     el_wset(editor->line, EL_GETCFN, read_character);
     bind_keys(editor->line);
     el_source(editor->line, NULL);
-    luaL_setmetatable(L, editor_type);
     return 1;
 }
 
 // editor:read(prompt, complete, idle): a line with its newline; nil at the end, when cancelled, or
 // when `idle`, which runs pending messages, returns false. With a nil `idle` they wait.
 static int editor_read(lua_State *L) {
-    Editor *editor = luaL_checkudata(L, 1, editor_type);
+    Editor *editor = check_owner(L, 1, &editor_type);
     luaL_checkstring(L, READ_PROMPT);
     luaL_checktype(L, READ_COMPLETE, LUA_TFUNCTION);
     editor->reader = L;
@@ -176,20 +176,23 @@ static int editor_read(lua_State *L) {
 }
 
 static int editor_remember(lua_State *L) {
-    Editor *editor = luaL_checkudata(L, 1, editor_type);
+    Editor *editor = check_owner(L, 1, &editor_type);
     HistEvent event;
     history(editor->history, &event, H_ENTER, luaL_checkstring(L, 2));
     history(editor->history, &event, H_SAVE, editor->history_path); // for its owner only
     return 0;
 }
 
-static int editor_free(lua_State *L) {
-    Editor *editor = lua_touserdata(L, 1);
-    el_end(editor->line);
-    history_end(editor->history);
-    g_free(editor->history_path);
-    return 0;
+static void close_editor(void *owner) {
+    Editor *editor = owner;
+    g_clear_pointer(&editor->line, el_end);
+    g_clear_pointer(&editor->history, history_end);
+    g_clear_pointer(&editor->history_path, g_free);
 }
+
+static const luaL_Reg editor_methods[] = {
+    {"read", editor_read}, {"remember", editor_remember}, {0}};
+static const OwnerType editor_type = {"editor", sizeof(Editor), close_editor, editor_methods};
 
 // core.run_until_typed(): runs the pending messages, but none while a key is waiting.
 static int core_run_until_typed(lua_State *L) {
@@ -238,18 +241,11 @@ static int core_text_width(lua_State *L) {
 }
 
 void open_terminal(lua_State *L) {
-    static const luaL_Reg methods[] = {
-        {"read", editor_read}, {"remember", editor_remember}, {"__gc", editor_free}, {0}};
     static const luaL_Reg core[] = {{"editor", core_editor},
                                     {"resume", core_resume},
                                     {"run_until_typed", core_run_until_typed},
                                     {"terminal_width", core_terminal_width},
                                     {"text_width", core_text_width},
                                     {0}};
-    luaL_newmetatable(L, editor_type);
-    luaL_setfuncs(L, methods, 0);
-    lua_pushvalue(L, -1);
-    lua_setfield(L, -2, "__index");
-    lua_pop(L, 1);
     host_add_core(L, core);
 }

@@ -1,6 +1,7 @@
 // What `eslua test` needs that no action gives.
 #include "bindings/actions.h"
 #include "bindings/families.h"
+#include "bindings/fields.h"
 #include "bindings/handles.h"
 #include "bindings/sql.h"
 #include "db/transaction.h"
@@ -25,10 +26,8 @@ static int core_begun_by_sql(lua_State *L) {
     lua_newtable(L);
     for (void *value; g_hash_table_iter_next(&databases, NULL, &value);) {
         const Database *database = value;
-        if (!database->by_url && database->ambient && database->ambient->by_sql) {
-            lua_pushboolean(L, true);
-            lua_setfield(L, -2, database->config->name);
-        }
+        if (!database->by_url && database->ambient && database->ambient->by_sql)
+            set_flag(L, database->config->name, true);
     }
     return 1;
 }
@@ -36,5 +35,5 @@ static int core_begun_by_sql(lua_State *L) {
 void open_testing(lua_State *L) {
     static const luaL_Reg core[] = {
         {"exec_with_access", core_exec_with_access}, {"begun_by_sql", core_begun_by_sql}, {0}};
-    host_add_core(L, core);
+    add_core_actions(L, core);
 }

@@ -6,6 +6,7 @@
 #include "bindings/arguments.h"
 #include "bindings/errors.h"
 #include "bindings/families.h"
+#include "bindings/fields.h"
 #include "bindings/operators.h"
 #include "bindings/release.h"
 #include "bindings/time_arguments.h"
@@ -156,10 +157,6 @@ static int method_epoch(lua_State *L) {
     return 1;
 }
 
-static void push_text(lua_State *L, void *text) {
-    lua_pushstring(L, text);
-}
-
 static int method_format(lua_State *L) {
     Value self = check_self(L, 3);
     const char *pattern = check_text(L, 2, "the format");
@@ -167,12 +164,7 @@ static int method_format(lua_State *L) {
     char *text = time_pattern_format(pattern, self, check_zone(L, 3), &error);
     if (!text)
         raise_error(L, &error);
-    return push_and_release(L, push_text, g_free, text);
-}
-
-static void set_field(lua_State *L, const char *name, int number) {
-    lua_pushinteger(L, number);
-    lua_setfield(L, -2, name);
+    return push_and_free(L, text);
 }
 
 static int method_fields(lua_State *L) {
@@ -184,16 +176,16 @@ static int method_fields(lua_State *L) {
     DateFields fields =
         is_time ? datetime_split(zone_to_local(zone, self.micros)) : date_split(days);
     lua_createtable(L, 0, is_time ? 9 : 5);
-    set_field(L, "year", fields.year);
-    set_field(L, "month", fields.month);
-    set_field(L, "day", fields.day);
-    set_field(L, "weekday", date_weekday(days));
-    set_field(L, "yearday", date_yearday(days));
+    set_integer(L, "year", fields.year);
+    set_integer(L, "month", fields.month);
+    set_integer(L, "day", fields.day);
+    set_integer(L, "weekday", date_weekday(days));
+    set_integer(L, "yearday", date_yearday(days));
     if (is_time) {
-        set_field(L, "hour", fields.hour);
-        set_field(L, "min", fields.minute);
-        set_field(L, "sec", fields.second);
-        set_field(L, "micro", fields.micro);
+        set_integer(L, "hour", fields.hour);
+        set_integer(L, "min", fields.minute);
+        set_integer(L, "sec", fields.second);
+        set_integer(L, "micro", fields.micro);
     }
     return 1;
 }

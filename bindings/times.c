@@ -177,8 +177,5 @@ static int core_set_time(lua_State *L) {
 void open_times(lua_State *L) {
     lua_register(L, "TIME", time_new);
     lua_register(L, "DATE", date_new);
-    host_push_core(L);
-    lua_pushcfunction(L, core_set_time);
-    lua_setfield(L, -2, "set_time");
-    lua_pop(L, 1);
+    host_add_core(L, (const luaL_Reg[]){{"set_time", core_set_time}, {0}});
 }

@@ -2,6 +2,7 @@
 #include "bindings/actions.h"
 #include "bindings/arguments.h"
 #include "bindings/errors.h"
+#include "bindings/families.h"
 #include "bindings/handles.h"
 #include "db/transaction.h"
 
@@ -34,15 +35,7 @@ static int trans_open(lua_State *L) {
     TransactionMode mode = mode_option(L, 2);
     int index = push_option(L, 2, "timeout");
     int64_t timeout = index ? check_duration(L, index, "timeout") : 0;
-
-    Handle *handle = push_handle(L, &transaction_handle, 0, 0);
-    Error error;
-    Transaction *transaction = transaction_open(database, mode, &error);
-    if (!transaction)
-        raise_error(L, &error);
-    transaction->timeout = timeout;
-    handle->database = database;
-    handle->resource = &transaction->resource;
+    push_transaction(L, database, mode)->timeout = timeout;
     return 1;
 }
 

@@ -4,8 +4,10 @@
 #include "bindings/arguments.h"
 #include "bindings/errors.h"
 #include "bindings/families.h"
+#include "bindings/fields.h"
 #include "bindings/handles.h"
 #include "bindings/records.h"
+#include "bindings/release.h"
 #include "bindings/results.h"
 #include "bindings/rows.h"
 #include "bindings/values.h"
@@ -32,14 +34,12 @@ static int core_table_sql(lua_State *L) {
     bool times_are_text = lease.link->dialect->loose_types;
     lease_end(&lease, true, &error);
     lua_newtable(L);
-    lua_pushstring(L, table->quoted);
-    lua_setfield(L, -2, "table");
-    lua_pushboolean(L, times_are_text);
-    lua_setfield(L, -2, "times_are_text");
+    set_text(L, "table", table->quoted);
+    set_flag(L, "times_are_text", times_are_text);
     lua_newtable(L);
     for (size_t i = 0; i < table->column_count; i++) {
-        lua_pushstring(L, table->columns[i].info ? table->columns[i].quoted : "NULL");
-        lua_setfield(L, -2, table->columns[i].name);
+        set_text(L, table->columns[i].name,
+                 table->columns[i].info ? table->columns[i].quoted : "NULL");
     }
     lua_setfield(L, -2, "columns");
     return 1;
@@ -115,12 +115,8 @@ static int core_shift(lua_State *L) {
 static int core_sha256(lua_State *L) {
     size_t size;
     const char *bytes = luaL_checklstring(L, 1, &size);
-    char *hex = g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes, size);
-    char copy[2 * 32 + 1];
-    g_strlcpy(copy, hex, sizeof copy);
-    g_free(hex);
-    lua_pushstring(L, copy);
-    return 1;
+    return push_and_free(
+        L, g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)bytes, size));
 }
 
 void open_transfers(lua_State *L) {
@@ -130,7 +126,5 @@ void open_transfers(lua_State *L) {
         {"project", core_project},         {0},
     };
     host_add_core(L, (const luaL_Reg[]){{"shift", core_shift}, {"sha256", core_sha256}, {0}});
-    host_push_core(L);
-    set_actions(L, actions);
-    lua_pop(L, 1);
+    add_core_actions(L, actions);
 }

@@ -2,6 +2,7 @@
 
 #include "bindings/arguments.h"
 #include "bindings/errors.h"
+#include "bindings/owners.h"
 #include "bindings/references.h"
 #include "bindings/rows.h"
 #include "bindings/values.h"
@@ -9,27 +10,18 @@
 #include <lauxlib.h>
 #include <stdlib.h>
 
-static const char arena_type[] = "tree's memory";
-
 // In the registry: the empty metatable of tables that were made from maps.
 static const int map_mark_key = 0;
 
 enum { STACK_PER_LEVEL = 12 };
 
-static int free_arena(lua_State *L) {
-    arena_free(luaL_checkudata(L, 1, arena_type));
-    return 0;
+static void free_arena(void *arena) {
+    arena_free(arena);
 }
 
 Arena *push_tree_arena(lua_State *L) {
-    static const luaL_Reg metamethods[] = {{"__close", free_arena}, {"__gc", free_arena}, {0}};
-    Arena *arena = lua_newuserdatauv(L, sizeof *arena, 0);
-    *arena = (Arena){0};
-    if (luaL_newmetatable(L, arena_type))
-        luaL_setfuncs(L, metamethods, 0);
-    lua_setmetatable(L, -2);
-    lua_toclose(L, -1);
-    return arena;
+    static const OwnerType type = {"tree's memory", sizeof(Arena), .release = free_arena};
+    return push_local_owner(L, &type);
 }
 
 static void push_map_mark(lua_State *L) {

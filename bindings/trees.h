@@ -6,7 +6,7 @@
 #include <lua.h>
 
 // Pushes the owner of a new arena, which is freed when the calling C function returns or raises.
-// A tree cannot live in host_scratch: a finalizer may run an action while the tree is in use.
+// A tree cannot live in host_scratch: a script may run an action while the tree is in use.
 Arena *push_tree_arena(lua_State *L);
 
 // A copy of the value at `index`. A table with the keys 1 to n is a list, and so is an empty one

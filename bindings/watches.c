@@ -3,6 +3,7 @@
 #include "bindings/arguments.h"
 #include "bindings/errors.h"
 #include "bindings/families.h"
+#include "bindings/fields.h"
 #include "changes/watch.h"
 #include "db/table_name.h"
 
@@ -56,8 +57,7 @@ static int core_watched_entries(lua_State *L) {
     const Config *config = host_of(L)->config;
     lua_newtable(L);
     for (size_t i = 0; i < config->table_count; i++) {
-        lua_pushboolean(L, watch_is_asked(config, &config->tables[i]));
-        lua_setfield(L, -2, config->tables[i].entry);
+        set_flag(L, config->tables[i].entry, watch_is_asked(config, &config->tables[i]));
     }
     return 1;
 }
@@ -67,5 +67,5 @@ void open_watches(lua_State *L) {
                                     {"watch_ddl", core_watch_ddl},
                                     {"watched_entries", core_watched_entries},
                                     {0}};
-    host_add_core(L, core);
+    add_core_actions(L, core);
 }

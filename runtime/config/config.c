@@ -39,9 +39,10 @@ static Node read_schema(Arena *arena, Problems *problems) {
     return schema;
 }
 
-Node config_check_definition(Arena *arena, const char *kind, Node tree, Problems *problems) {
-    Node whole = read_schema(arena, problems), schema = {.kind = NODE_MAP, .count = 0};
-    *node_edit(arena, &schema, "$defs") = *node_get(&whole, "$defs");
+Node config_check_definition(const Config *config, Arena *arena, const char *kind, Node tree,
+                             Problems *problems) {
+    Node schema = {.kind = NODE_MAP, .count = 0};
+    *node_edit(arena, &schema, "$defs") = *node_get(&config->schema, "$defs");
     node_edit(arena, &schema, "$ref")->value = value_text(arena_printf(arena, "#/$defs/%s", kind));
     return schema_check(arena, &schema, tree, problems);
 }
