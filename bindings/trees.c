@@ -2,6 +2,7 @@
 
 #include "bindings/arguments.h"
 #include "bindings/errors.h"
+#include "bindings/extent.h"
 #include "bindings/owners.h"
 #include "bindings/references.h"
 #include "bindings/rows.h"
@@ -83,12 +84,24 @@ void push_tree(lua_State *L, const Node *node) {
 typedef struct Copier {
     lua_State *L;
     Arena *arena;
-    Parcel *parcel;                   // or NULL, for a tree that JSON could hold
-    int map_mark;                     // its index
-    const void *open[TREE_MAX_DEPTH]; // the tables that are being copied
-    size_t depth;
-    size_t values, bytes; // a table that is reached twice is copied twice, so these need limits
+    Parcel *parcel;   // or NULL, for a tree that JSON could hold
+    int map_mark;     // its index
+    int first, count; // the values to copy
+    Extent extent;    // of what has been copied
+    bool is_measured;
 } Copier;
+
+// A copy takes several times the memory of its tables. So before it grows large, all that is to be
+// copied is held against the limits.
+static void add_to_extent(Copier *copier, size_t values, size_t bytes) {
+    enum { MODEST_VALUES = 100 * 1000, MODEST_BYTES = 4 * 1024 * 1024 };
+    Extent *extent = &copier->extent;
+    extent_add(copier->L, extent, values, bytes);
+    if (copier->is_measured || (extent->values <= MODEST_VALUES && extent->bytes <= MODEST_BYTES))
+        return;
+    check_extent(copier->L, copier->first, copier->count);
+    copier->is_measured = true;
+}
 
 static _Noreturn void refuse(Copier *copier, const Path *path, const char *message) {
     raise_as(copier->L, ERR_BAD_VALUE, "%s%s", path_prefix(copier->arena, path), message);
@@ -109,9 +122,8 @@ static Node copy_scalar(Copier *copier, const Path *path, int index) {
     Value value;
     if (!to_value(L, index, &value))
         refuse(copier, path, lua_pushfstring(L, "%s is not data", describe_argument(L, index)));
-    copier->bytes += value_has_bytes(value) ? value.size : 0;
-    if (copier->bytes > TREE_MAX_BYTES)
-        raise_as(L, ERR_LIMIT, "the value has more than %d bytes of text", TREE_MAX_BYTES);
+    if (value_has_bytes(value))
+        add_to_extent(copier, 0, value.size);
     bool is_null = value.type == VALUE_ABSENT && !copier->parcel;
     return (Node){.value = is_null ? value_null() : value_copy(copier->arena, value)};
 }
@@ -126,6 +138,7 @@ static bool read_columns(Copier *copier, Node *map) {
     if (!push_row_columns(L, -1))
         return false;
     map->count = lua_rawlen(L, -1);
+    add_to_extent(copier, map->count, 0);
     Node *keys = arena_new(copier->arena, Node, map->count);
     for (size_t i = 0; i < map->count; i++) {
         lua_rawgeti(L, -1, (lua_Integer)i + 1);
@@ -159,6 +172,7 @@ static Node read_layout(Copier *copier, const Path *path) {
         names += lua_type(L, -2) == LUA_TSTRING;
         places += lua_isinteger(L, -2) && (size_t)lua_tointeger(L, -2) - 1 < length;
     }
+    add_to_extent(copier, node.count, 0);
     if (places == node.count && places == length && (places > 0 || !has_map_mark(copier))) {
         node.kind = NODE_LIST;
         node.untyped = places == 0 && !copier->parcel;
@@ -178,27 +192,14 @@ static Node read_layout(Copier *copier, const Path *path) {
     return node;
 }
 
-static void enter_table(Copier *copier, const Path *path) {
-    const void *table = lua_topointer(copier->L, -1);
-    for (size_t i = 0; i < copier->depth; i++)
-        if (copier->open[i] == table)
-            refuse(copier, path, "a table cannot hold itself");
-    if (copier->depth == TREE_MAX_DEPTH)
-        raise_as(copier->L, ERR_LIMIT, "tables are nested more than %d levels deep",
-                 TREE_MAX_DEPTH);
-    copier->open[copier->depth++] = table;
-    luaL_checkstack(copier->L, STACK_PER_LEVEL, NULL);
-}
-
 static Node copy_top(Copier *copier, const Path *path) {
     lua_State *L = copier->L;
     if (!lua_istable(L, -1))
         return copy_scalar(copier, path, -1);
-    enter_table(copier, path);
+    if (!extent_enter(L, &copier->extent))
+        refuse(copier, path, "a table cannot hold itself");
+    luaL_checkstack(L, STACK_PER_LEVEL, NULL);
     Node node = read_layout(copier, path);
-    copier->values += node.count;
-    if (copier->values > TREE_MAX_VALUES)
-        raise_as(L, ERR_LIMIT, "the tables hold more than %d values", TREE_MAX_VALUES);
     Node *items = arena_new(copier->arena, Node, node.count);
     // A decimal as a key cannot be looked up by its copy.
     bool in_own_order = copier->parcel && node.kind == NODE_MAP && node.mark != MARK_ROW;
@@ -218,7 +219,7 @@ static Node copy_top(Copier *copier, const Path *path) {
         lua_pop(L, 1);
     }
     lua_pop(L, in_own_order ? 1 : 0);
-    copier->depth--;
+    copier->extent.depth--;
     node.items = items;
     return node;
 }
@@ -226,7 +227,12 @@ static Node copy_top(Copier *copier, const Path *path) {
 Node check_tree(lua_State *L, int index, Arena *arena) {
     index = lua_absindex(L, index);
     push_map_mark(L);
-    Copier copier = {.L = L, .arena = arena, .map_mark = lua_gettop(L), .values = 1};
+    Copier copier = {.L = L,
+                     .arena = arena,
+                     .map_mark = lua_gettop(L),
+                     .first = index,
+                     .count = 1,
+                     .extent.values = 1};
     lua_pushvalue(L, index);
     Node tree = copy_top(&copier, NULL);
     lua_pop(L, 2);
@@ -235,7 +241,12 @@ Node check_tree(lua_State *L, int index, Arena *arena) {
 
 void fill_parcel(lua_State *L, int first, int count, Parcel *parcel) {
     push_map_mark(L);
-    Copier copier = {.L = L, .arena = &parcel->arena, .parcel = parcel, .map_mark = lua_gettop(L)};
+    Copier copier = {.L = L,
+                     .arena = &parcel->arena,
+                     .parcel = parcel,
+                     .map_mark = lua_gettop(L),
+                     .first = first,
+                     .count = count};
     Node *items = arena_new(&parcel->arena, Node, (size_t)count);
     for (int i = 0; i < count; i++) {
         lua_pushvalue(L, first + i);
@@ -245,5 +256,5 @@ void fill_parcel(lua_State *L, int first, int count, Parcel *parcel) {
     lua_pop(L, 1);
     parcel->values.items = items;
     parcel->values.count = (size_t)count;
-    parcel->size = copier.bytes + copier.values * sizeof(Node);
+    parcel->size = copier.extent.bytes + copier.extent.values * sizeof(Node);
 }

@@ -41,6 +41,38 @@ describe("under a memory cap", function()
         end)
     end
 
+    -- Each takes little memory in Lua, and a copy of its first part alone would pass the cap.
+    local values = "local part, t = {}, {} for i = 1, 1000 do part[i] = i end "
+        .. "for i = 1, 9900 do t[i] = part end "
+    for _, excess in ipairs {
+        { "too many values", values .. "t = { t, table.unpack(t, 1, 100) } ", "10000000 values" },
+        { "many values and then too many levels", values .. "local first = t " .. deep
+            .. "t = { first, t } ", "100 levels" },
+        { "too much text", 'local t, text = {}, ("x"):rep(1 << 20) '
+            .. "for i = 1, 257 do t[i] = text end ", "268435456 bytes" },
+        { "too many NULLs in rows", 'local t, names = {}, {} '
+            .. 'for i = 1, 1000 do names[i] = "null c" .. i end '
+            .. 'local row = SQL_SELECT("main", "select " .. table.concat(names, ","))[1] '
+            .. "for i = 1, 10000 do t[i] = row end ", "10000000 values" },
+    } do
+        it("a table with " .. excess[1] .. " is refused as JSON and in STATE", function()
+            local message = refusal(excess[2] .. [[
+                io.stderr:write(tostring(select(2, pcall(JSON.encode, t))), "\n")
+                STATE.set("a", t)]])
+            assert.equal(2, select(2, message:gsub("_ERR_LIMIT[^\n]*" .. excess[3], "")), message)
+        end)
+    end
+
+    for _, use in ipairs {
+        'CALL_ALL("any", "any", t, t)',
+        'REQUEST("any", { t, t })',
+        "PIPELINE { source = { t, t } }",
+    } do
+        it(use .. " refuses too many values", function()
+            expect.contains(refusal(values .. use), "more than 10000000 values")
+        end)
+    end
+
     local aliases = { "a0: &a0 [x, x]" }
     for i = 1, 60 do
         aliases[i + 1] = ("a%d: &a%d [*a%d, *a%d]"):format(i, i, i - 1, i - 1)
