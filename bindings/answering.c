@@ -63,8 +63,11 @@ static bool run_function(Work *work, void *state, Error *error) {
     action_end(L);
     if (lua_pcall(L, 1, 0, 0) != LUA_OK) {
         attempt.is_delivered = false;
-        error_set(error, ERR_CANCELLED, "cancelled");
-        lua_pcall(L, 2, 0, 0);
+        bool is_read = lua_pcall(L, 2, 0, 0) == LUA_OK;
+        if (!is_read && stopping_is_due(host_of(L)))
+            error_set(error, ERR_CANCELLED, "cancelled");
+        else if (!is_read)
+            error_set(error, ERR_LIMIT, "not enough memory");
     }
     lua_settop(L, top);
     close_dropped(L);

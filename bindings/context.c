@@ -37,7 +37,8 @@ static size_t check_params(lua_State *L, Param *params) {
             add_param(L, params, &count);
         return count;
     }
-    while (lua_rawgeti(L, 2, (lua_Integer)count + 1) != LUA_TNIL) {
+    int columns = lua_gettop(L);
+    while (lua_rawgeti(L, columns, (lua_Integer)count + 1) != LUA_TNIL) {
         lua_pushvalue(L, -1);
         lua_rawget(L, 1);
         add_param(L, params, &count);

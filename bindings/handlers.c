@@ -7,7 +7,7 @@
 #include "bindings/parcels.h"
 #include "events/messages.h"
 
-// In the registry: the functions, by their numbers.
+// In the registry: the functions, by their numbers. A callback's number is below zero.
 static const char handlers_name[] = "eslua.handlers";
 
 void handler_replace(lua_State *L, int64_t handler, int index) {
@@ -22,6 +22,16 @@ int64_t handler_add(lua_State *L, int index) {
     int64_t handler = ++host_of(L)->latest_handler;
     handler_replace(L, handler, index);
     return handler;
+}
+
+int64_t handler_add_callback(lua_State *L, int index) {
+    int64_t handler = -++host_of(L)->latest_handler;
+    handler_replace(L, handler, index);
+    return handler;
+}
+
+static bool is_for_callback(const Message *message) {
+    return !message->procedure && message->handler < 0;
 }
 
 void handler_remove(lua_State *L, int64_t handler) {
@@ -135,26 +145,39 @@ static void note_if_lost(const Host *host, const Message *message, const char *w
     instance_note_loss(host->instance, what);
 }
 
-static const char *push_subject(lua_State *L, const Message *message) {
+static void name_subject(const Message *message, char *text, size_t size) {
     if (message->procedure)
-        return lua_pushfstring(L, "RPC.%s", message->procedure);
-    if (parcel_count(message->arguments) == 1)
-        return lua_pushliteral(L, "a callback of SUBMIT");
-    // A timer's handler gets nothing, and a table's gets the reason and the table.
-    return message->arguments ? lua_pushfstring(L, "the handler for table %s",
-                                                node_text(&message->arguments->values.items[1]))
-                              : lua_pushliteral(L, "a timer");
+        g_snprintf(text, size, "RPC.%s", message->procedure);
+    else if (is_for_callback(message))
+        g_strlcpy(text, "a callback of SUBMIT", size);
+    else if (message->arguments) // the reason and the table
+        g_snprintf(text, size, "the handler for table %s",
+                   node_text(&message->arguments->values.items[1]));
+    else
+        g_strlcpy(text, "a timer", size);
 }
 
-// The error is at the top of the stack.
+static int describe_error(lua_State *L) {
+    push_error_text(L, 1);
+    return 1;
+}
+
+// Pops the error. The message is answered even if there is no memory left to describe that.
 static void answer_with_error(lua_State *L, const Message *message) {
     const Host *host = host_of(L);
-    const char *what = push_subject(L, message);
-    const char *text = push_error_text(L, -2);
+    char what[256];
+    name_subject(message, what, sizeof what);
+    lua_pushcfunction(L, describe_error);
+    lua_pushvalue(L, -2);
+    bool described = lua_pcall(L, 1, 1, 0) == LUA_OK;
+    bool stops = !described && stopping_is_due(host);
+    const char *text = described ? lua_tostring(L, -1) : stops ? "cancelled" : "not enough memory";
     note_if_lost(host, message, text);
-    if (!instance_answer(host->instance, true, message->awaited ? copy_error(L, -3, text) : NULL))
+    if (!instance_answer(host->instance, true, message->awaited ? copy_error(L, -2, text) : NULL))
         log_write(LOG_ERROR, "%s of instance %s failed: %s", what, task_name(host->task), text);
-    lua_pop(L, 3);
+    if (stops)
+        lua_error(L);
+    lua_pop(L, 2);
 }
 
 static bool run_message(lua_State *L, const Message *message) {
@@ -170,6 +193,10 @@ static bool run_message(lua_State *L, const Message *message) {
     host->in_handler = true;
     bool ok = lua_pcall(L, 1, 0, 0) == LUA_OK;
     host->in_handler = false;
+    if (is_for_callback(message))
+        handler_remove(L, message->handler);
+    if (!ok) // memory can run out even after the answer is made
+        parcel_unref(delivery.answer);
 
     // A transaction that a failed handler dropped must not keep its locks until some later day.
     host->session->may_have_garbage |= !ok && host->session->open_transactions > 0;

@@ -7,6 +7,9 @@
 // while it has any.
 int64_t handler_add(lua_State *L, int index);
 
+// The same for one call only, after which it is removed.
+int64_t handler_add_callback(lua_State *L, int index);
+
 // Calls that are pending for it go to the new function.
 void handler_replace(lua_State *L, int64_t handler, int index);
 

@@ -9,7 +9,6 @@
 #include "bindings/handlers.h"
 #include "bindings/owners.h"
 #include "bindings/trees.h"
-#include "bindings/values.h"
 #include "events/messages.h"
 #include "requests/declaration.h"
 
@@ -80,36 +79,14 @@ static void keep_promise(const Answer *answer, void *argument) {
     *copy = node_copy(&parcel->arena, &whole);
     arena_free(&passing);
     mark_objects(&parcel->arena, copy);
+    if (node_is(&answer->result, VALUE_NULL)) // it is nil, as from REQUEST
+        *node_edit(&parcel->arena, copy, "result") = (Node){0};
     parcel->values.items = copy;
     parcel->values.count = 1;
     parcel->size = node_size(copy);
     instance_keep_promise(promise->instance, promise->handler, parcel);
     parcel_unref(parcel);
     instance_unref(promise->instance);
-}
-
-// The handler of one answer. Its upvalues are the script's function and its own number.
-static int call_back(lua_State *L) {
-    handler_remove(L, lua_tointeger(L, lua_upvalueindex(2)));
-    Value result;
-    lua_getfield(L, 1, "result");
-    if (to_value(L, -1, &result) && result.type == VALUE_NULL) {
-        lua_pushnil(L);
-        lua_setfield(L, 1, "result");
-    }
-    lua_pushvalue(L, lua_upvalueindex(1));
-    lua_pushvalue(L, 1);
-    lua_call(L, 1, 0);
-    return 0;
-}
-
-static int64_t add_callback(lua_State *L, int index) {
-    int64_t handler = handler_add(L, index);
-    lua_pushvalue(L, index);
-    lua_pushinteger(L, handler);
-    lua_pushcclosure(L, call_back, 2);
-    handler_replace(L, handler, -1);
-    return handler;
 }
 
 static int submit(lua_State *L) {
@@ -133,7 +110,7 @@ static int submit(lua_State *L) {
                              .params = &params,
                              .asker = &asker,
                              .answered = keep_promise};
-    int64_t handler = add_callback(L, 2);
+    int64_t handler = handler_add_callback(L, 2);
     Instance *self = host_of(L)->instance;
     submission.argument = g_memdup2(&(Promise){instance_ref(self), handler}, sizeof(Promise));
     instance_promise(self);

@@ -21,7 +21,7 @@ static Handle *push_statement(lua_State *L, Scope scope) {
 static int64_t execute(lua_State *L, int index, Binds binds) {
     Handle *handle = lua_touserdata(L, index);
     handle_release(handle);
-    handle->executed = false;
+    handle->executed = handle->has_gap = false;
     Scope scope;
     Error error;
     if (!scope_of(handle->database, handle_transaction(handle), &scope, &error))
@@ -51,8 +51,10 @@ static bool push_next_row(lua_State *L, int index) {
         Error error;
         // After a failure the cursor stays, so that reading on fails too and never looks like the
         // end.
-        if (!cursor_next(cursor, &error))
+        if (!cursor_next(cursor, &error)) {
+            handle->has_gap = false;
             raise_error(L, &error);
+        }
         handle->next_row = 0;
         if (cursor->batch.count == 0) {
             handle_release(handle);
@@ -60,7 +62,8 @@ static bool push_next_row(lua_State *L, int index) {
         }
     }
     lua_getiuservalue(L, index, HANDLE_SHAPE);
-    push_row(L, -1, rowset_row(&cursor->batch, handle->next_row++), cursor->batch.width);
+    push_row(L, -1, rowset_row(&cursor->batch, handle->next_row), cursor->batch.width);
+    handle->next_row++; // only now, since memory may have run out
     lua_remove(L, -2);
     return true;
 }
@@ -105,8 +108,11 @@ static int sql_bindin(lua_State *L) {
 static int sql_fetch(lua_State *L) {
     check_argument_count(L, 2);
     lua_settop(L, 2);
-    const Handle *handle = check_handle(L, 1, "the first argument", &statement_handle);
+    Handle *handle = check_handle(L, 1, "the first argument", &statement_handle);
     lua_Integer most = lua_isnil(L, 2) ? 0 : check_integer(L, 2, "the number of rows", 1);
+    if (handle->has_gap)
+        raise_as(L, ERR_CLOSED,
+                 "rows were lost with an earlier SQL_FETCH that failed; SQL_BINDIN starts again");
     // A statement with no placeholders has nothing to bind.
     if (!handle->executed) {
         action_begin(L, 2);
@@ -119,11 +125,13 @@ static int sql_fetch(lua_State *L) {
     }
     lua_newtable(L);
     for (lua_Integer count = 1; count <= most && push_next_row(L, 1); count++) {
+        handle->has_gap = true;
         if (count > handle->database->config->max_rows)
             raise_as(L, ERR_DATABASE_ROWS_LIMIT,
                      "the list would have more than %lld rows (max_rows)", count - 1);
         lua_rawseti(L, -2, count);
     }
+    handle->has_gap = false;
     return 1;
 }
 

@@ -33,6 +33,11 @@ db.describe("the context:", function()
             end
         end)
 
+        it("takes a row that was read, also before a spare nil", function()
+            DB_SET_PROCESS_PARAMS(SQL_SELECT("main", "select 7 as seven")[1], nil)
+            assert.same({ seven = 7 }, DB_GET_PROCESS_PARAMS())
+        end)
+
         it("starts without the last spec's, and sets, removes and clears", function()
             assert.same({}, DB_GET_PROCESS_PARAMS())
             DB_SET_PROCESS_PARAMS { A = 1, B = 2, C = 3 }

@@ -159,6 +159,14 @@ db.describe("cursors:", function()
         end
     end)
 
+    it("SQL_FETCH does not go on past rows that were lost with an error", function()
+        local query <close> = SQL_PREPARE("small", ALL)
+        fails(_ERR_DATABASE_ROWS_LIMIT, function() query:fetch(6) end)
+        fails(_ERR_CLOSED, function() query:fetch() end)
+        query:bindin()
+        assert.equal(1, query:fetch().id)
+    end)
+
     it("SQL_FETCH refuses a count that cannot be", function()
         local query <close> = SQL_PREPARE("main", ALL)
         query:bindin()
