@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "base/schema_types.h"
 #include "base/size.h"
+#include "base/utf8.h"
 #include "base/zone.h"
 
 static bool apply_one_of_types(const Check *check, const Node *types) {
@@ -215,22 +216,16 @@ bool check_most(const Check *check, size_t count, const Node *bound, const char 
                         spell_bound(check, bound), things);
 }
 
-// GLib's count would end at a zero byte.
-static size_t count_characters(Value text) {
-    size_t count = 0;
-    for (size_t i = 0; i < text.size; i++)
-        count += (text.bytes[i] & 0xC0) != 0x80;
-    return count;
-}
-
 bool apply_min_length(const Check *check, const Node *argument) {
     return !node_text(check->node) ||
-           check_least(check, count_characters(check->node->value), argument, "characters");
+           check_least(check, utf8_length(check->node->value.bytes, check->node->value.size),
+                       argument, "characters");
 }
 
 bool apply_max_length(const Check *check, const Node *argument) {
     return !node_text(check->node) ||
-           check_most(check, count_characters(check->node->value), argument, "characters");
+           check_most(check, utf8_length(check->node->value.bytes, check->node->value.size),
+                      argument, "characters");
 }
 
 bool apply_pattern(const Check *check, const Node *argument) {

@@ -146,7 +146,7 @@ static void load_database(Loader *loader, const Node *key, const Node *entry,
                      path);
 }
 
-const DatabaseConfig *find_database(Loader *loader, const Node *name, const char *path) {
+static const DatabaseConfig *find_database(Loader *loader, const Node *name, const char *path) {
     size_t count = loader->config->database_count;
     for (size_t i = 0; i < count; i++)
         if (strcmp(loader->databases[i].name, node_text(name)) == 0)

@@ -44,10 +44,8 @@ void load_mumps_settings(Loader *loader, const Node *entry, const char *path,
 // A path of the file's, made absolute; NULL if the node is not text.
 const char *read_path(Loader *loader, const Node *node);
 
-// The database that a scalar names; or else NULL, after a problem about `path`.
-const DatabaseConfig *find_database(Loader *loader, const Node *name, const char *path);
-
-// The same for the key `database` of an entry, which is by default main or the only one.
+// The one that an entry names under `database`, by default main or the only one; or else NULL,
+// after a problem about `path`.
 const DatabaseConfig *choose_database(Loader *loader, const Node *key, const Node *entry,
                                       const char *path);
 

@@ -6,9 +6,9 @@
 
 #include <math.h>
 
-static bool is_kept_by_float(const Target *target, Value value) {
-    Arena *arena = target->converter->arena;
-    bool single = target->type->bits == 32;
+static bool is_kept_by_float(const Fitting *fitting, Value value) {
+    Arena *arena = fitting->converter->arena;
+    bool single = fitting->type->bits == 32;
     if (value.type == VALUE_TEXT)
         read_float(arena, &value);
     if (value.type == VALUE_FLOAT)
@@ -19,10 +19,10 @@ static bool is_kept_by_float(const Target *target, Value value) {
     return decimal_compare(decimal_from_number(arena, value_float(real)), value) == 0;
 }
 
-static bool is_kept_by_decimal(const Target *target, Value value) {
-    Arena *arena = target->converter->arena;
-    int scale = target->type->scale;
-    if (!target->type->has_scale ||
+static bool is_kept_by_decimal(const Fitting *fitting, Value value) {
+    Arena *arena = fitting->converter->arena;
+    int scale = fitting->type->scale;
+    if (!fitting->type->has_scale ||
         (value.type == VALUE_TEXT && !decimal_parse(arena, value.bytes, value.size, &value)) ||
         (value.type != VALUE_DECIMAL && value.type != VALUE_FLOAT && value.type != VALUE_INTEGER))
         return true;
@@ -31,8 +31,8 @@ static bool is_kept_by_decimal(const Target *target, Value value) {
            decimal_compare(decimal_round(arena, value, scale), value) == 0;
 }
 
-static bool check_time(const Target *target, Value value) {
-    const ColumnType *type = target->type;
+static bool check_time(const Fitting *fitting, Value value) {
+    const ColumnType *type = fitting->type;
     if (value.type == VALUE_TEXT)
         read_time(&value);
     if ((value.type != VALUE_TIME && value.type != VALUE_LOCAL_TIME) ||
@@ -42,23 +42,23 @@ static bool check_time(const Target *target, Value value) {
     for (int digits = 0; digits < type->scale && unit > 1; digits++)
         unit /= 10;
     if (value.micros % unit != 0)
-        return refuse(target, "the time has more than %d digits after the second", type->scale);
-    return type->zoned || !is_later_of_repeated(target->converter->zone, value) ||
-           refuse(target, "the clocks show this time twice, and without a zone it would be read "
-                          "as the earlier one; give the database time_zone: UTC");
+        return refuse(fitting, "the time has more than %d digits after the second", type->scale);
+    return type->zoned || !is_later_of_repeated(fitting->converter->zone, value) ||
+           refuse(fitting, "the clocks show this time twice, and without a zone it would be read "
+                           "as the earlier one; give the database time_zone: UTC");
 }
 
 bool arrives_equal(const Converter *converter, const ColumnType *type, Value value, Error *error) {
-    Target target = {converter, type, .error = error};
+    Fitting fitting = {converter, type, .error = error};
     switch (type->kind) {
     case TYPE_FLOAT:
-        return is_kept_by_float(&target, value) ||
-               refuse(&target, "the number has more digits than the column's float keeps");
+        return is_kept_by_float(&fitting, value) ||
+               refuse(&fitting, "the number has more digits than the column's float keeps");
     case TYPE_DECIMAL:
-        return is_kept_by_decimal(&target, value) ||
-               refuse(&target, "the number has more than %d digits after the point", type->scale);
+        return is_kept_by_decimal(&fitting, value) ||
+               refuse(&fitting, "the number has more than %d digits after the point", type->scale);
     case TYPE_TIME:
-        return check_time(&target, value);
+        return check_time(&fitting, value);
     default:
         return true;
     }

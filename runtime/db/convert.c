@@ -48,15 +48,15 @@ void convert_from_field(const Converter *converter, const Field *field, Value *v
         *value = instant_of_local(converter->zone, value->micros);
 }
 
-static bool fit(const Target *target, Value *value) {
-    static bool (*const fitters[])(const Target *, Value *) = {
+static bool fit(const Fitting *fitting, Value *value) {
+    static bool (*const fitters[])(const Fitting *, Value *) = {
         [TYPE_ANY] = fit_any,     [TYPE_BOOLEAN] = fit_boolean, [TYPE_INTEGER] = fit_integer,
         [TYPE_FLOAT] = fit_float, [TYPE_DECIMAL] = fit_decimal, [TYPE_TEXT] = fit_text,
         [TYPE_BLOB] = fit_blob,   [TYPE_TIME] = fit_time,       [TYPE_DATE] = fit_date,
         [TYPE_OTHER] = fit_other,
     };
     return value->type == VALUE_NULL || value->type == VALUE_ABSENT ||
-           fitters[target->type->kind](target, value);
+           fitters[fitting->type->kind](fitting, value);
 }
 
 static bool is_fitting_integer(const ColumnType *type, Value value) {
@@ -67,7 +67,7 @@ static bool is_fitting_integer(const ColumnType *type, Value value) {
 bool convert_to_column(const Converter *converter, const ColumnType *type, bool in_key,
                        Value *value, Error *error) {
     return is_fitting_integer(type, *value) ||
-           fit(&(Target){converter, type, .in_key = in_key, .error = error}, value);
+           fit(&(Fitting){converter, type, .in_key = in_key, .error = error}, value);
 }
 
 // Whether a column that takes anything could hold the value just as it is.
@@ -89,7 +89,7 @@ bool convert_to_key(const Converter *converter, const ColumnType *type, Value *v
         return true;
 
     Value fitted = *value;
-    if (fit(&(Target){converter, type, .in_key = true, .exact = true, .error = error}, &fitted)) {
+    if (fit(&(Fitting){converter, type, .in_key = true, .exact = true, .error = error}, &fitted)) {
         *value = fitted;
         return true;
     }

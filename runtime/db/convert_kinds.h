@@ -3,20 +3,20 @@
 
 #include "db/convert.h"
 
-// The column that a value is being fitted to.
-typedef struct Target {
+// The column that a value is being fitted to, and how strictly.
+typedef struct Fitting {
     const Converter *converter;
     const ColumnType *type;
     bool in_key; // the later of two repeated local times is refused
     bool exact;  // what would be rounded is refused
     Error *error;
-} Target;
+} Fitting;
 
-#define refuse(target, ...) fail((target)->error, ERR_BAD_VALUE, __VA_ARGS__)
+#define refuse(fitting, ...) fail((fitting)->error, ERR_BAD_VALUE, __VA_ARGS__)
 
 // For a value of a type that the column has no use for. `wanted` is like "an integer".
-static inline bool refuse_type(const Target *target, Value value, const char *wanted) {
-    return refuse(target, "%s is needed, not %s", wanted, value_type_name(value.type));
+static inline bool refuse_type(const Fitting *fitting, Value value, const char *wanted) {
+    return refuse(fitting, "%s is needed, not %s", wanted, value_type_name(value.type));
 }
 
 static inline bool integer_fits(const ColumnType *type, int64_t integer) {
@@ -31,38 +31,38 @@ void read_boolean(Value *value);
 void read_integer(Arena *arena, Value *value);
 void read_float(Arena *arena, Value *value);
 void read_decimal(Arena *arena, const Field *field, Value *value);
-bool fit_boolean(const Target *target, Value *value);
-bool fit_integer(const Target *target, Value *value);
-bool fit_float(const Target *target, Value *value);
-bool fit_decimal(const Target *target, Value *value);
+bool fit_boolean(const Fitting *fitting, Value *value);
+bool fit_integer(const Fitting *fitting, Value *value);
+bool fit_float(const Fitting *fitting, Value *value);
+bool fit_decimal(const Fitting *fitting, Value *value);
 
 // Makes a decimal the integer or the float that reads back equal to it.
-bool fit_decimal_in_binary(const Target *target, Value *value);
+bool fit_decimal_in_binary(const Fitting *fitting, Value *value);
 
 // convert_times.c
 void read_time(Value *value);
 void read_date(const Zone *zone, Value *value);
-bool fit_time(const Target *target, Value *value);
-bool fit_date(const Target *target, Value *value);
+bool fit_time(const Fitting *fitting, Value *value);
+bool fit_date(const Fitting *fitting, Value *value);
 
 // A repeated local time is the earlier one, and a skipped one lies after the jump.
 Value instant_of_local(const Zone *zone, int64_t local);
 
 // Makes an instant a local time.
-bool fit_without_zone(const Target *target, Value *value);
+bool fit_without_zone(const Fitting *fitting, Value *value);
 
 // True for an instant at which the zone's clocks show a time for the second time.
 bool is_later_of_repeated(const Zone *zone, Value value);
 
 // convert_text.c
 void read_text(Arena *arena, Value *value);
-bool fit_text(const Target *target, Value *value);
-bool fit_blob(const Target *target, Value *value);
-bool fit_other(const Target *target, Value *value);
-bool fit_any(const Target *target, Value *value);
+bool fit_text(const Fitting *fitting, Value *value);
+bool fit_blob(const Fitting *fitting, Value *value);
+bool fit_other(const Fitting *fitting, Value *value);
+bool fit_any(const Fitting *fitting, Value *value);
 
 // Refuses bytes that the database cannot keep as text.
-bool check_storable_text(const Target *target, Value text);
+bool check_storable_text(const Fitting *fitting, Value text);
 
 // Whether SQLite would take the text for a number.
 bool looks_like_number(Value text);

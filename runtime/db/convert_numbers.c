@@ -184,57 +184,57 @@ void read_decimal(Arena *arena, const Field *field, Value *value) {
     *value = whole && decimal_to_integer(number, &integer) ? value_integer(integer) : number;
 }
 
-bool fit_boolean(const Target *target, Value *value) {
+bool fit_boolean(const Fitting *fitting, Value *value) {
     if (value->type == VALUE_BOOLEAN || make_boolean(value, G_N_ELEMENTS(boolean_words)))
         return true;
     if (value->type == VALUE_TEXT)
-        return refuse(target, "the text is not a boolean such as \"true\" or \"false\"");
+        return refuse(fitting, "the text is not a boolean such as \"true\" or \"false\"");
     if (is_number(*value))
-        return refuse(target, "a boolean is needed, and the number is neither 0 nor 1");
-    return refuse_type(target, *value, "a boolean");
+        return refuse(fitting, "a boolean is needed, and the number is neither 0 nor 1");
+    return refuse_type(fitting, *value, "a boolean");
 }
 
-static bool need_number(const Target *target, Value *value) {
-    if (make_number(target->converter->arena, value))
+static bool need_number(const Fitting *fitting, Value *value) {
+    if (make_number(fitting->converter->arena, value))
         return true;
     if (value->type != VALUE_TEXT)
-        return refuse_type(target, *value, "a number");
+        return refuse_type(fitting, *value, "a number");
     // Read once more, for the reason.
-    decimal_from_text(target->converter->arena, value->bytes, value->size, value, target->error);
-    target->error->code = ERR_BAD_VALUE;
+    decimal_from_text(fitting->converter->arena, value->bytes, value->size, value, fitting->error);
+    fitting->error->code = ERR_BAD_VALUE;
     return false;
 }
 
-static bool refuse_range(const Target *target) {
-    int bits = target->type->bits > 0 ? target->type->bits : 64;
-    uint64_t highest = UINT64_MAX >> (64 - bits + !target->type->is_unsigned);
-    int64_t lowest = target->type->is_unsigned ? 0 : -(int64_t)highest - 1;
-    return refuse(target, "the number is outside the range from %" PRId64 " to %" PRIu64, lowest,
+static bool refuse_range(const Fitting *fitting) {
+    int bits = fitting->type->bits > 0 ? fitting->type->bits : 64;
+    uint64_t highest = UINT64_MAX >> (64 - bits + !fitting->type->is_unsigned);
+    int64_t lowest = fitting->type->is_unsigned ? 0 : -(int64_t)highest - 1;
+    return refuse(fitting, "the number is outside the range from %" PRId64 " to %" PRIu64, lowest,
                   highest);
 }
 
-bool fit_integer(const Target *target, Value *value) {
-    const ColumnType *type = target->type;
-    Arena *arena = target->converter->arena;
+bool fit_integer(const Fitting *fitting, Value *value) {
+    const ColumnType *type = fitting->type;
+    Arena *arena = fitting->converter->arena;
     int64_t integer;
-    if (!need_number(target, value))
+    if (!need_number(fitting, value))
         return false;
     if (whole_number(*value, &integer)) {
         *value = value_integer(integer);
-        return integer_fits(type, integer) || refuse_range(target);
+        return integer_fits(type, integer) || refuse_range(fitting);
     }
 
     Value decimal = decimal_from_number(arena, *value);
     if (!decimal_is_finite(decimal))
-        return refuse(target, "an integer is needed, and the number is not finite");
+        return refuse(fitting, "an integer is needed, and the number is not finite");
     if (has_fraction(arena, decimal))
-        return refuse(target, "an integer is needed, and the number has a fraction");
+        return refuse(fitting, "an integer is needed, and the number has a fraction");
     *value = decimal_round(arena, decimal, 0);
     static const char highest[] = "18446744073709551615";
     return type->bits == 0 ||
            (type->bits == 64 && type->is_unsigned && value->bytes[0] != '-' &&
             decimal_compare(*value, value_bytes(VALUE_DECIMAL, highest, strlen(highest))) <= 0) ||
-           refuse_range(target);
+           refuse_range(fitting);
 }
 
 // Whether the float is a 32-bit one, or what such a one is printed as.
@@ -249,8 +249,8 @@ static bool names_single(double real) {
 }
 
 // A fraction may be rounded to a float, but a whole number may not turn into another.
-static bool float_serves(const Target *target, Value source, Value number, double stored) {
-    Arena *arena = target->converter->arena;
+static bool float_serves(const Fitting *fitting, Value source, Value number, double stored) {
+    Arena *arena = fitting->converter->arena;
     int64_t integer;
     if (number.type == VALUE_FLOAT || !isfinite(stored))
         return true;
@@ -261,14 +261,14 @@ static bool float_serves(const Target *target, Value source, Value number, doubl
     if (is_integer && whole_number(number, &integer))
         return float_keeps(stored, integer);
     bool must_be_equal =
-        is_integer || (source.type == VALUE_DECIMAL && target->converter->dialect->loose_types);
+        is_integer || (source.type == VALUE_DECIMAL && fitting->converter->dialect->loose_types);
     return !must_be_equal || reads_back(arena, stored, number);
 }
 
-bool fit_float(const Target *target, Value *value) {
-    const ColumnType *type = target->type;
+bool fit_float(const Fitting *fitting, Value *value) {
+    const ColumnType *type = fitting->type;
     Value number = *value;
-    if (!need_number(target, &number))
+    if (!need_number(fitting, &number))
         return false;
     double real = number.type == VALUE_FLOAT     ? number.real
                   : number.type == VALUE_INTEGER ? (double)number.integer
@@ -276,32 +276,32 @@ bool fit_float(const Target *target, Value *value) {
     double stored = type->bits == 32 ? (float)real : real;
     bool finite = number.type == VALUE_DECIMAL ? decimal_is_finite(number) : isfinite(real);
 
-    if (isnan(real) && target->converter->dialect->loose_types)
-        return refuse(target, "the database would store NaN as NULL");
+    if (isnan(real) && fitting->converter->dialect->loose_types)
+        return refuse(fitting, "the database would store NaN as NULL");
     if (finite && isinf(stored))
-        return refuse(target, "the number is too large for a float of %d bits",
+        return refuse(fitting, "the number is too large for a float of %d bits",
                       type->bits == 32 ? 32 : 64);
     if (type->is_unsigned && real < 0)
-        return refuse(target, "the number is negative, and the column is unsigned");
-    if (!float_serves(target, *value, number, stored) ||
-        (target->exact && type->bits == 32 && !names_single(real)))
-        return refuse(target, "the number has more digits than a float keeps");
-    *value = value_float(target->exact ? stored : real);
+        return refuse(fitting, "the number is negative, and the column is unsigned");
+    if (!float_serves(fitting, *value, number, stored) ||
+        (fitting->exact && type->bits == 32 && !names_single(real)))
+        return refuse(fitting, "the number has more digits than a float keeps");
+    *value = value_float(fitting->exact ? stored : real);
     return true;
 }
 
-bool fit_decimal_in_binary(const Target *target, Value *value) {
+bool fit_decimal_in_binary(const Fitting *fitting, Value *value) {
     int64_t integer;
     if (decimal_to_integer(*value, &integer)) {
         *value = value_integer(integer);
         return true;
     }
     if (!decimal_is_finite(*value))
-        return refuse(target, "the database has no decimals that are not finite");
+        return refuse(fitting, "the database has no decimals that are not finite");
     double real = decimal_to_float(*value);
     // Any DBL_DIG digits survive a float, so short decimals need no trial.
-    if (value->size > DBL_DIG && !reads_back(target->converter->arena, real, *value))
-        return refuse(target,
+    if (value->size > DBL_DIG && !reads_back(fitting->converter->arena, real, *value))
+        return refuse(fitting,
                       "the database would not keep the decimal exactly: round it to %d digits, or "
                       "use a column of text",
                       DBL_DIG);
@@ -309,21 +309,21 @@ bool fit_decimal_in_binary(const Target *target, Value *value) {
     return true;
 }
 
-bool fit_decimal(const Target *target, Value *value) {
-    const ColumnType *type = target->type;
-    Arena *arena = target->converter->arena;
-    if (!need_number(target, value))
+bool fit_decimal(const Fitting *fitting, Value *value) {
+    const ColumnType *type = fitting->type;
+    Arena *arena = fitting->converter->arena;
+    if (!need_number(fitting, value))
         return false;
     if (!decimal_at_scale(arena, type, value)) {
-        if (target->exact)
-            return refuse(target, "the number has more than %d digits after the point",
+        if (fitting->exact)
+            return refuse(fitting, "the number has more than %d digits after the point",
                           type->scale);
         *value = decimal_round(arena, *value, type->scale);
     }
     if (!within_precision(type, *value))
-        return refuse(target, "the number has more than %d digits before the point",
+        return refuse(fitting, "the number has more than %d digits before the point",
                       MAX(type->precision - type->scale, 0));
     if (type->is_unsigned && value->bytes[0] == '-')
-        return refuse(target, "the number is negative, and the column is unsigned");
-    return !type->float_store || fit_decimal_in_binary(target, value);
+        return refuse(fitting, "the number is negative, and the column is unsigned");
+    return !type->float_store || fit_decimal_in_binary(fitting, value);
 }

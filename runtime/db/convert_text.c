@@ -32,20 +32,13 @@ void read_text(Arena *arena, Value *value) {
         *value = convert_to_text(arena, *value);
 }
 
-static size_t count_characters(Value text) {
-    size_t count = 0;
-    for (size_t i = 0; i < text.size; i++)
-        count += (text.bytes[i] & 0xC0) != 0x80;
-    return count;
-}
-
-bool check_storable_text(const Target *target, Value text) {
+bool check_storable_text(const Fitting *fitting, Value text) {
     if (g_utf8_validate_len(text.bytes, text.size, NULL))
         return true;
     if (!is_utf8(text.bytes, text.size))
-        return refuse(target, "the text is not valid UTF-8");
-    return target->converter->dialect->text_holds_zero ||
-           refuse(target, "the text has a zero byte, which the database cannot store");
+        return refuse(fitting, "the text is not valid UTF-8");
+    return fitting->converter->dialect->text_holds_zero ||
+           refuse(fitting, "the text has a zero byte, which the database cannot store");
 }
 
 bool looks_like_number(Value text) {
@@ -61,80 +54,80 @@ bool looks_like_number(Value text) {
     return digits > 0 && scanner_left(&scanner) == 0;
 }
 
-static bool refuse_coercion(const Target *target) {
-    return refuse(target, "the text looks like a number, and a column of this type would store "
-                          "that number in its place: declare the column as TEXT");
+static bool refuse_coercion(const Fitting *fitting) {
+    return refuse(fitting, "the text looks like a number, and a column of this type would store "
+                           "that number in its place: declare the column as TEXT");
 }
 
 // Text that will be stored as a number is fine only if reading spells that number the same way.
-static bool survive_coercion(const Target *target, Value *text) {
-    Arena *arena = target->converter->arena;
+static bool survive_coercion(const Fitting *fitting, Value *text) {
+    Arena *arena = fitting->converter->arena;
     Value number;
     if (!decimal_parse(arena, text->bytes, text->size, &number) ||
-        !fit_decimal_in_binary(target, &number) ||
+        !fit_decimal_in_binary(fitting, &number) ||
         !value_identical(convert_to_text(arena, number), *text))
-        return refuse_coercion(target);
+        return refuse_coercion(fitting);
     *text = number;
     return true;
 }
 
 // Where times are text anyway, they are spelled alike in every column and in bind values, so that
 // they compare.
-static bool localise_if_loose(const Target *target, Value *value) {
-    return value->type != VALUE_TIME || !target->converter->dialect->loose_types ||
-           fit_without_zone(target, value);
+static bool localise_if_loose(const Fitting *fitting, Value *value) {
+    return value->type != VALUE_TIME || !fitting->converter->dialect->loose_types ||
+           fit_without_zone(fitting, value);
 }
 
-bool fit_text(const Target *target, Value *value) {
-    const ColumnType *type = target->type;
-    if (!localise_if_loose(target, value))
+bool fit_text(const Fitting *fitting, Value *value) {
+    const ColumnType *type = fitting->type;
+    if (!localise_if_loose(fitting, value))
         return false;
-    *value = convert_to_text(target->converter->arena, *value);
-    if (!check_storable_text(target, *value))
+    *value = convert_to_text(fitting->converter->arena, *value);
+    if (!check_storable_text(fitting, *value))
         return false;
     size_t limit = (size_t)type->length;
-    if (limit > 0 && value->size > limit && count_characters(*value) > limit)
-        return refuse(target, "the text has %zu characters, and at most %zu fit",
-                      count_characters(*value), limit);
-    return !type->coerces || !looks_like_number(*value) || survive_coercion(target, value);
+    if (limit > 0 && value->size > limit && utf8_length(value->bytes, value->size) > limit)
+        return refuse(fitting, "the text has %zu characters, and at most %zu fit",
+                      utf8_length(value->bytes, value->size), limit);
+    return !type->coerces || !looks_like_number(*value) || survive_coercion(fitting, value);
 }
 
-bool fit_blob(const Target *target, Value *value) {
+bool fit_blob(const Fitting *fitting, Value *value) {
     if (value->type != VALUE_TEXT && value->type != VALUE_BLOB)
-        return refuse_type(target, *value, "a string");
+        return refuse_type(fitting, *value, "a string");
     value->type = VALUE_BLOB;
-    int limit = target->type->length;
+    int limit = fitting->type->length;
     return limit == 0 || value->size <= (size_t)limit ||
-           refuse(target, "the value has %" PRIu32 " bytes, and at most %d fit", value->size,
+           refuse(fitting, "the value has %" PRIu32 " bytes, and at most %d fit", value->size,
                   limit);
 }
 
 // A script reads a BLOB as a plain string, and may write it back to a column that takes anything.
-static void mark_if_binary(const Target *target, Value *value) {
-    if (value->type == VALUE_TEXT && target->converter->dialect->loose_types &&
+static void mark_if_binary(const Fitting *fitting, Value *value) {
+    if (value->type == VALUE_TEXT && fitting->converter->dialect->loose_types &&
         !is_utf8(value->bytes, value->size))
         value->type = VALUE_BLOB;
 }
 
-bool fit_other(const Target *target, Value *value) {
-    mark_if_binary(target, value);
-    return value->type == VALUE_BLOB || fit_text(target, value);
+bool fit_other(const Fitting *fitting, Value *value) {
+    mark_if_binary(fitting, value);
+    return value->type == VALUE_BLOB || fit_text(fitting, value);
 }
 
-bool fit_any(const Target *target, Value *value) {
-    if (!target->converter->dialect->loose_types) {
-        convert_to_bind(target->converter, value);
+bool fit_any(const Fitting *fitting, Value *value) {
+    if (!fitting->converter->dialect->loose_types) {
+        convert_to_bind(fitting->converter, value);
         return true;
     }
-    mark_if_binary(target, value);
+    mark_if_binary(fitting, value);
     switch (value->type) {
     case VALUE_FLOAT:
-        return fit_float(target, value);
+        return fit_float(fitting, value);
     case VALUE_DECIMAL:
-        return fit_decimal_in_binary(target, value);
+        return fit_decimal_in_binary(fitting, value);
     case VALUE_TEXT:
-        return !target->type->coerces || !looks_like_number(*value) || refuse_coercion(target);
+        return !fitting->type->coerces || !looks_like_number(*value) || refuse_coercion(fitting);
     default:
-        return localise_if_loose(target, value);
+        return localise_if_loose(fitting, value);
     }
 }

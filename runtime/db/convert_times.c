@@ -70,28 +70,28 @@ void read_date(const Zone *zone, Value *value) {
 }
 
 // The database may know spellings that we do not, such as MariaDB's "0000-00-00".
-static bool leave_to_database(const Target *target, Value text) {
-    if (!target->converter->dialect->checks_values || !time_text_is_clear(text, target->type))
-        return refuse(target, "the text is not %s", time_text_example(target->type));
-    return check_storable_text(target, text);
+static bool leave_to_database(const Fitting *fitting, Value text) {
+    if (!fitting->converter->dialect->checks_values || !time_text_is_clear(text, fitting->type))
+        return refuse(fitting, "the text is not %s", time_text_example(fitting->type));
+    return check_storable_text(fitting, text);
 }
 
-bool fit_without_zone(const Target *target, Value *value) {
-    const Zone *zone = target->converter->zone;
-    if (target->in_key && is_later_of_repeated(zone, *value))
-        return refuse(target, "the clocks show this time twice, and in a key without a zone the "
-                              "later one cannot be told from the earlier");
+bool fit_without_zone(const Fitting *fitting, Value *value) {
+    const Zone *zone = fitting->converter->zone;
+    if (fitting->in_key && is_later_of_repeated(zone, *value))
+        return refuse(fitting, "the clocks show this time twice, and in a key without a zone the "
+                               "later one cannot be told from the earlier");
     *value = local_time(zone_to_local(zone, value->micros));
     return true;
 }
 
 // A column without a zone keeps a repeated time as it was typed, so only others need to know which.
-static bool check_typed_time(const Target *target, int64_t local) {
-    LocalTimeKind kind = zone_to_instant(target->converter->zone, local).kind;
-    if (kind == LOCAL_TIME_SKIPPED && !target->exact)
-        return refuse(target, "the clocks skip this local time");
-    if (kind != LOCAL_TIME_UNIQUE && target->type->zoned)
-        return refuse(target, "the clocks show this local time twice: add its offset");
+static bool check_typed_time(const Fitting *fitting, int64_t local) {
+    LocalTimeKind kind = zone_to_instant(fitting->converter->zone, local).kind;
+    if (kind == LOCAL_TIME_SKIPPED && !fitting->exact)
+        return refuse(fitting, "the clocks skip this local time");
+    if (kind != LOCAL_TIME_UNIQUE && fitting->type->zoned)
+        return refuse(fitting, "the clocks show this local time twice: add its offset");
     return true;
 }
 
@@ -103,44 +103,44 @@ static int64_t rounding_lift(const Dialect *dialect, int64_t micros, int64_t uni
     return (unit - (micros < year_2000 && !dialect->loose_types)) / 2;
 }
 
-static void round_seconds(const Target *target, Value *time) {
+static void round_seconds(const Fitting *fitting, Value *time) {
     int64_t unit = MICROS_PER_SECOND;
-    for (int digits = 0; digits < target->type->scale && unit > 1; digits++)
+    for (int digits = 0; digits < fitting->type->scale && unit > 1; digits++)
         unit /= 10;
-    int64_t lift = rounding_lift(target->converter->dialect, time->micros, unit);
+    int64_t lift = rounding_lift(fitting->converter->dialect, time->micros, unit);
     int64_t rounded = floor_divide(time->micros + lift, unit) * unit;
-    if (!target->exact && datetime_is_finite(time->micros) && datetime_is_finite(rounded))
+    if (!fitting->exact && datetime_is_finite(time->micros) && datetime_is_finite(rounded))
         time->micros = rounded;
 }
 
-bool fit_time(const Target *target, Value *value) {
-    const ColumnType *type = target->type;
+bool fit_time(const Fitting *fitting, Value *value) {
+    const ColumnType *type = fitting->type;
     if (value->type == VALUE_TEXT) {
         if (!parse(value))
-            return leave_to_database(target, *value);
-        if (value->type == VALUE_LOCAL_TIME && !check_typed_time(target, value->micros))
+            return leave_to_database(fitting, *value);
+        if (value->type == VALUE_LOCAL_TIME && !check_typed_time(fitting, value->micros))
             return false;
     }
     if (value->type == VALUE_DATE && !make_midnight(value))
-        return refuse(target, "the date is further away than times reach");
+        return refuse(fitting, "the date is further away than times reach");
     if (value->type != VALUE_TIME && value->type != VALUE_LOCAL_TIME)
-        return refuse_type(target, *value, "a time");
+        return refuse_type(fitting, *value, "a time");
 
     // A server would do it too, but a key has to be looked for as it will be stored.
-    if (type->has_scale && (target->in_key || target->converter->dialect->loose_types))
-        round_seconds(target, value);
+    if (type->has_scale && (fitting->in_key || fitting->converter->dialect->loose_types))
+        round_seconds(fitting, value);
     if (value->type == VALUE_TIME)
-        return type->zoned || fit_without_zone(target, value);
+        return type->zoned || fit_without_zone(fitting, value);
     if (type->zoned)
-        *value = instant_of_local(target->converter->zone, value->micros);
+        *value = instant_of_local(fitting->converter->zone, value->micros);
     return true;
 }
 
-bool fit_date(const Target *target, Value *value) {
+bool fit_date(const Fitting *fitting, Value *value) {
     if (value->type == VALUE_TEXT && !parse(value))
-        return leave_to_database(target, *value);
+        return leave_to_database(fitting, *value);
     if (value->type == VALUE_TIME || value->type == VALUE_LOCAL_TIME)
         return make_date(value) ||
-               refuse(target, "a date is needed, not a time: its :date() method gives one");
-    return value->type == VALUE_DATE || refuse_type(target, *value, "a date");
+               refuse(fitting, "a date is needed, not a time: its :date() method gives one");
+    return value->type == VALUE_DATE || refuse_type(fitting, *value, "a date");
 }

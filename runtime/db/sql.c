@@ -73,7 +73,7 @@ static bool end_ambient(Run *run, bool commit, Error *error) {
     return ok;
 }
 
-// On a pooled connection a plain BEGIN would cover some later actions and not others. So it opens
+// On a borrowed connection a plain BEGIN would cover some later actions and not others. So it opens
 // a transaction of ours, which they all join.
 static bool run_control(Run *run, const ScriptStatement *statement, Error *error) {
     Transaction *transaction = run->scope.transaction;
@@ -95,10 +95,6 @@ static bool run_control(Run *run, const ScriptStatement *statement, Error *error
     return true;
 }
 
-static bool is_read_only(const Database *database) {
-    return database_write_ban(database);
-}
-
 // EXECUTE and an executable comment may hide a call.
 static bool may_call(const Dialect *dialect, const ScriptStatement *statement) {
     if (statement->kind != STATEMENT_OTHER)
@@ -112,11 +108,10 @@ static bool begin_own_sql(Lease *lease, Scope scope, const ScriptStatement *stat
                           Error *error) {
     Database *database = scope.database;
     StatementKind kind = statement->kind;
-    bool read_only = is_read_only(database);
-    if (read_only && kind != STATEMENT_QUERY && kind != STATEMENT_CALL)
-        return fail(error, ERR_ACCESS, "only queries can run here: %s",
-                    database_write_ban(database));
-    Intent intent = read_only || kind == STATEMENT_QUERY ? INTENT_READ : INTENT_WRITE;
+    const char *ban = database_write_ban(database);
+    if (ban && kind != STATEMENT_QUERY && kind != STATEMENT_CALL)
+        return fail(error, ERR_ACCESS, "only queries can run here: %s", ban);
+    Intent intent = ban || kind == STATEMENT_QUERY ? INTENT_READ : INTENT_WRITE;
     if (!lease_begin(lease, scope,
                      kind == STATEMENT_QUERY && statement->sql ? INTENT_ONE_QUERY : intent, error))
         return false;
@@ -126,7 +121,7 @@ static bool begin_own_sql(Lease *lease, Scope scope, const ScriptStatement *stat
         ok = fail(error, ERR_BAD_ARGUMENT,
                   "on this database such a statement would commit the open transaction; run it "
                   "outside one");
-    else if (read_only)
+    else if (ban)
         ok = lease_make_read_only(lease, error);
     else if (kind == STATEMENT_CALL && !scope.transaction && !dialect->calls_are_atomic)
         ok = lease_make_atomic(lease, error);
@@ -196,7 +191,7 @@ static bool run_statement(Run *run, const ScriptStatement *source, const Reading
 // Whether the statements can be, and need to be, put into one transaction.
 static bool needs_transaction(const Run *run) {
     const Database *database = run->scope.database;
-    if (run->count < 2 || run->scope.transaction || is_read_only(database))
+    if (run->count < 2 || run->scope.transaction || database_write_ban(database))
         return false;
     for (size_t i = 0; i < run->count; i++) {
         const ScriptStatement *statement = &run->statements[i];

@@ -8,7 +8,7 @@ typedef struct Writer {
     Spreader spreader;
     Arena *lasting;  // the action's
     Arena passing;   // for converted values, until their statement has run
-    ColumnSet given; // the columns that writer_fit chose
+    ColumnSet given; // the columns that the latest writer_fit_ function chose
     Value *values;   // and their values, fitted
 } Writer;
 

@@ -2,6 +2,23 @@
 
 #include "base/names.h"
 
+bool procedure_call_not_found(const ProcedureCall *call, Error *error) {
+    return fail(error, ERR_NOT_FOUND, "there is no procedure or function \"%s%s%s\"",
+                call->schema ? call->schema : "", call->schema ? "." : "", call->name);
+}
+
+bool procedure_call_check_direction(const ProcedureCall *call, size_t place, Direction parameter,
+                                    Error *error) {
+    Direction given = call->directions[place];
+    if (given != DIRECTION_IN && parameter == DIRECTION_IN)
+        return fail(error, ERR_BAD_ARGUMENT, "argument %zu of \"%s\" is not an output", place + 1,
+                    call->name);
+    if (given == DIRECTION_IN && parameter == DIRECTION_OUT)
+        return fail(error, ERR_BAD_ARGUMENT, "argument %zu of \"%s\" is an output: pass SQL_OUT()",
+                    place + 1, call->name);
+    return true;
+}
+
 bool procedure_call_check_input(const ProcedureCall *call, size_t place, const char *name,
                                 Error *error) {
     NameSearch search = {.wanted = name};

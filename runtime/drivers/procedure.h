@@ -19,6 +19,13 @@ typedef struct ProcedureCall {
     size_t input_name_count;
 } ProcedureCall;
 
+// Sets ERR_NOT_FOUND, and returns false.
+bool procedure_call_not_found(const ProcedureCall *call, Error *error);
+
+// Fails unless the argument at that place may be given for a parameter that goes this way.
+bool procedure_call_check_direction(const ProcedureCall *call, size_t place, Direction parameter,
+                                    Error *error);
+
 // Arguments go by their order. This fails if the caller has the name of the routine's input at that
 // place for another of its own, since the two would silently be swapped.
 bool procedure_call_check_input(const ProcedureCall *call, size_t place, const char *name,

@@ -8,7 +8,7 @@ static const Column *lone_column(const Table *table, Lexer lexer) {
     while (lexer_accept(&lexer, "(") || lexer_accept(&lexer, "* ."))
         continue;
     Token name = lexer.token;
-    if (name.type != TOKEN_WORD && name.type != TOKEN_NAME)
+    if (!token_is_name(name))
         return NULL;
     do
         lexer_next(&lexer);
@@ -38,7 +38,7 @@ bool condition_check(const Table *table, const char *sql, Error *error) {
                         "this database takes what is in double quotes for text; write a name as "
                         "`name`, and text as 'text'");
         has_text |= lexer.token.type == TOKEN_STRING;
-        has_name |= lexer.token.type == TOKEN_WORD || lexer.token.type == TOKEN_NAME;
+        has_name |= token_is_name(lexer.token);
     }
     return has_name || !has_text ||
            fail(error, ERR_BAD_ARGUMENT, "it names no column; what is in single quotes is text");

@@ -172,7 +172,7 @@ static bool read_name(const Reader *reader, Lexer *lexer, Name *name) {
     name->whole = NULL;
     do {
         Token token = lexer->token;
-        if (token.type != TOKEN_WORD && token.type != TOKEN_NAME)
+        if (!token_is_name(token))
             return false;
         bool quoted = token.type == TOKEN_NAME;
         name->last = between(reader, token.start + quoted, token.end - quoted);

@@ -6,7 +6,7 @@
 #include "drivers/odbc/call.h"
 
 typedef struct Parameter {
-    const char *mode; // "IN", "OUT" or "INOUT"
+    Direction direction;
     ColumnType type;
     const char *name;
 } Parameter;
@@ -41,12 +41,14 @@ static const char routines_sql[] =
 
 static const char *quoted_name(Arena *arena, const char *schema, const char *name) {
     g_autoptr(GString) sql = g_string_new(NULL);
-    if (schema) {
-        dialect_quote(&mariadb_dialect, sql, schema);
-        g_string_append_c(sql, '.');
-    }
-    dialect_quote(&mariadb_dialect, sql, name);
+    dialect_quote_table(&mariadb_dialect, sql, &(TableName){.schema = schema, .name = name});
     return arena_strdup(arena, sql->str);
+}
+
+static Direction direction_of(const char *mode) {
+    return strcmp(mode, "IN") == 0    ? DIRECTION_IN
+           : strcmp(mode, "OUT") == 0 ? DIRECTION_OUT
+                                      : DIRECTION_INOUT;
 }
 
 // Reads the routine that starts at `*next`, and moves that past it.
@@ -62,7 +64,7 @@ static Routine read_routine(Arena *arena, const Rowset *rows, size_t *next) {
             routine.result = type;
         else
             routine.parameters[routine.parameter_count++] =
-                (Parameter){row[2].bytes, type, row[4].bytes};
+                (Parameter){direction_of(row[2].bytes), type, row[4].bytes};
     }
     return routine;
 }
@@ -71,25 +73,22 @@ static size_t count_arguments(const Call *call) {
     size_t count = 0;
     for (size_t i = 0; i < call->routine.parameter_count; i++)
         count +=
-            !call->request->only_inputs || strcmp(call->routine.parameters[i].mode, "OUT") != 0;
+            !call->request->only_inputs || call->routine.parameters[i].direction != DIRECTION_OUT;
     return count;
 }
 
 static void add_outputs(Call *call) {
     size_t count = call->routine.parameter_count;
     Direction *directions = arena_new(call->arena, Direction, count);
-    for (size_t i = 0; i < count; i++) {
-        const char *mode = call->routine.parameters[i].mode;
-        if (strcmp(mode, "IN") != 0)
-            directions[i] = strcmp(mode, "OUT") == 0 ? DIRECTION_OUT : DIRECTION_INOUT;
-    }
+    for (size_t i = 0; i < count; i++)
+        directions[i] = call->routine.parameters[i].direction;
     call->request = procedure_call_complete(call->request, directions, count, call->arena);
 }
 
 static bool check_inputs(const Call *call, Error *error) {
     const Parameter *parameters = call->routine.parameters;
     for (size_t i = 0, place = 0; i < call->routine.parameter_count; i++)
-        if (strcmp(parameters[i].mode, "OUT") != 0 &&
+        if (parameters[i].direction != DIRECTION_OUT &&
             !procedure_call_check_input(call->request, place++, parameters[i].name, error))
             return false;
     return true;
@@ -121,18 +120,14 @@ static bool find_routine(Call *call, Error *error) {
 }
 
 static Parameter parameter_at(const Call *call, size_t index) {
-    return call->routine.is_built_in ? (Parameter){.mode = "IN"} : call->routine.parameters[index];
+    return call->routine.is_built_in ? (Parameter){.direction = DIRECTION_IN}
+                                     : call->routine.parameters[index];
 }
 
 static bool check_argument(const Call *call, size_t index, Value *value, Error *error) {
     Parameter parameter = parameter_at(call, index);
-    Direction direction = call->request->directions[index];
-    if (direction != DIRECTION_IN && strcmp(parameter.mode, "IN") == 0)
-        return fail(error, ERR_BAD_ARGUMENT, "argument %zu of \"%s\" is not an output", index + 1,
-                    call->request->name);
-    if (direction == DIRECTION_IN && strcmp(parameter.mode, "OUT") == 0)
-        return fail(error, ERR_BAD_ARGUMENT, "argument %zu of \"%s\" is an output: pass SQL_OUT()",
-                    index + 1, call->request->name);
+    if (!procedure_call_check_direction(call->request, index, parameter.direction, error))
+        return false;
     if (parameter.type.kind == TYPE_BLOB && value->type == VALUE_TEXT)
         value->type = VALUE_BLOB;
     // The server would round.
@@ -163,7 +158,7 @@ static bool write_call(const Call *call, Statement *statement, Error *error) {
         if (!check_argument(call, i, &value, error))
             return false;
         g_string_append(sql, i > 0 ? ", " : "");
-        if (strcmp(parameter_at(call, i).mode, "IN") == 0) {
+        if (parameter_at(call, i).direction == DIRECTION_IN) {
             g_string_append_c(sql, '?');
             params[statement->param_count++] = value;
         } else if (set_variable(call, i, value, error)) {
@@ -200,7 +195,7 @@ static bool call_function(const Call *call, const Statement *statement, Rowset *
     if (!link_query(call->link, statement, call->wait, call->arena, outputs, error)) {
         if (call->routine.is_built_in && error->code == ERR_DATABASE &&
             strcmp(error->sqlstate, "42000") == 0)
-            return odbc_no_such_routine(request, error);
+            return procedure_call_not_found(request, error);
         return false;
     }
     if (!call->routine.is_built_in) {
@@ -219,7 +214,7 @@ bool mariadb_call(Link *link, const ProcedureCall *request, Wait wait, Arena *ar
     if (!find_routine(&call, error))
         return false;
     if (request->only_finds)
-        return !call.routine.is_built_in || odbc_no_such_routine(request, error);
+        return !call.routine.is_built_in || procedure_call_not_found(request, error);
     if (request->only_inputs && !call.routine.is_built_in)
         add_outputs(&call);
     if (!write_call(&call, &statement, error))

@@ -101,9 +101,8 @@ static bool invoke(const Call *call, Rowset *rows, Error *error) {
     g_autoptr(GString) sql = g_string_new(routine->is_procedure             ? "call "
                                           : output_is(routine, 0, "record") ? "select "
                                                                             : "select * from ");
-    dialect_quote(&postgres_dialect, sql, routine->schema);
-    g_string_append_c(sql, '.');
-    dialect_quote(&postgres_dialect, sql, routine->name);
+    dialect_quote_table(&postgres_dialect, sql,
+                        &(TableName){.schema = routine->schema, .name = routine->name});
     g_string_append_c(sql, '(');
     Statement statement = {
         .reusable = true, .streamed = routine->returns_set, .max_rows = call->request->max_rows};

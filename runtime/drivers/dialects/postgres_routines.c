@@ -45,8 +45,7 @@ static bool search(Link *link, const ProcedureCall *call, Wait wait, Arena *aren
         if (rows->count > 0)
             return true;
     }
-    return fail(error, ERR_NOT_FOUND, "there is no procedure or function \"%s%s%s\"",
-                call->schema ? call->schema : "", call->schema ? "." : "", call->name);
+    return procedure_call_not_found(call, error);
 }
 
 // Reads the routine that starts at row `*next`, and moves that past it.

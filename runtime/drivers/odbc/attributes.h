@@ -11,7 +11,7 @@ typedef struct Attribute {
     bool braced;
 } Attribute;
 
-// Keys match in any letter case, and the first of a key counts.
+// Keys match in any letter case, and each is there once.
 typedef struct Attributes {
     GArray *items; // of Attribute
     Arena *arena;

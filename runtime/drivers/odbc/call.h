@@ -8,8 +8,3 @@
 // statement->max_rows rows, if that is not 0, is ERR_DATABASE_ROWS_LIMIT.
 bool odbc_call(Link *base, const Statement *statement, Wait wait, Arena *arena,
                ProcedureResults *results, Error *error);
-
-static inline bool odbc_no_such_routine(const ProcedureCall *call, Error *error) {
-    return fail(error, ERR_NOT_FOUND, "there is no procedure or function \"%s%s%s\"",
-                call->schema ? call->schema : "", call->schema ? "." : "", call->name);
-}

@@ -44,7 +44,7 @@ static bool discard(Link *base, Wait wait, Error *error) {
         base->broken = true;
         return false;
     }
-    bool ok = (link->profile->discard ? link->profile->discard : odbc_query_discard)(link, error);
+    bool ok = (link->profile->discard ? link->profile->discard : odbc_query_finish)(link, error);
     return odbc_leave_statement(link, ok, error);
 }
 

@@ -10,7 +10,9 @@
 
 enum {
     OPTION_FOUND_ROWS = 2,
-    OPTIONS_OF_USER = 2048 | 65536, // compression, and reading my.cnf
+    OPTION_COMPRESS = 2048,
+    OPTION_READ_MY_CNF = 65536,
+    OPTIONS_OF_USER = OPTION_COMPRESS | OPTION_READ_MY_CNF,
     MOST_DIGITS = 65,
     LARGEST_SCALE = 38,
     PACKET_OVERHEAD = 16, // for each parameter, at most
@@ -22,7 +24,7 @@ static bool tune(Attributes *attributes, const DatabaseConfig *config, Error *er
     long bits = strtol(attributes_get(attributes, "OPTION"), NULL, 10) |
                 strtol(attributes_get(attributes, "OPTIONS"), NULL, 10);
     if (strtol(attributes_get(attributes, "USE_MYCNF"), NULL, 10))
-        bits |= 65536;
+        bits |= OPTION_READ_MY_CNF;
     attributes_remove(attributes, "OPTIONS");
     attributes_set(
         attributes, "OPTION",

@@ -26,10 +26,6 @@ typedef struct Walk {
     guint item; // of a row of VALUES
 } Walk;
 
-static bool is_name(Token token) {
-    return token.type == TOKEN_WORD || token.type == TOKEN_NAME;
-}
-
 static const char *name_of(const Walk *walk, Token token) {
     bool quoted = token.type == TOKEN_NAME;
     g_autoptr(GString) name =
@@ -42,7 +38,7 @@ static const char *name_of(const Walk *walk, Token token) {
 static const char *read_name(const Walk *walk, Lexer *lexer, const char **qualifier) {
     const char *name = NULL;
     *qualifier = NULL;
-    while (is_name(lexer->token)) {
+    while (token_is_name(lexer->token)) {
         *qualifier = name;
         name = name_of(walk, lexer->token);
         lexer_next(lexer);
@@ -167,7 +163,7 @@ bool mariadb_meets_timestamp(MariadbLink *self, const Statement *statement, bool
          lexer_next(&walk.lexer)) {
         if (walk.lexer.token.type == TOKEN_MARKER)
             meets[i++] = marker_meets_timestamp(&walk);
-        else if (is_name(walk.lexer.token))
+        else if (token_is_name(walk.lexer.token))
             follow_name(&walk);
         else
             follow_symbol(&walk);

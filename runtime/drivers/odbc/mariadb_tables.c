@@ -40,11 +40,8 @@ const Shape *mariadb_columns(MariadbLink *self, const char *schema, const char *
         self->tables_epoch = self->odbc.epoch;
     }
     g_autoptr(GString) quoted = g_string_new(NULL);
-    if (schema && *schema) {
-        dialect_quote(&mariadb_dialect, quoted, schema);
-        g_string_append_c(quoted, '.');
-    }
-    dialect_quote(&mariadb_dialect, quoted, table);
+    dialect_quote_table(&mariadb_dialect, quoted,
+                        &(TableName){.schema = schema && *schema ? schema : NULL, .name = table});
     Shape *shape = g_hash_table_lookup(self->tables, quoted->str);
     if (!shape && (shape = show_columns(self, quoted->str, error)))
         g_hash_table_insert(self->tables, arena_strdup(&self->tables_arena, quoted->str), shape);

@@ -55,7 +55,7 @@ typedef struct Profile {
     bool (*begin)(OdbcLink *link, TransactionMode mode, Error *error);
     bool (*in_transaction)(OdbcLink *link); // the database's own word, after a failure
 
-    // Instead of the functions of query.h with these names.
+    // Instead of query.h's odbc_query_execute, _fetch and _finish.
     bool (*execute)(OdbcLink *link, const Statement *statement, Result *result, Error *error);
     bool (*fetch)(OdbcLink *link, Result *result, Error *error);
     bool (*discard)(OdbcLink *link, Error *error);

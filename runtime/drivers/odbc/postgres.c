@@ -320,7 +320,7 @@ static bool fetch(OdbcLink *link, Result *result, Error *error) {
 static bool discard(OdbcLink *link, Error *error) {
     PostgresLink *self = (PostgresLink *)link;
     if (!self->streaming)
-        return odbc_query_discard(link, error);
+        return odbc_query_finish(link, error);
     return end_stream(self, error) || abort_stream(self);
 }
 

@@ -23,10 +23,9 @@ struct OdbcQuery {
 bool odbc_enter_statement(OdbcLink *link, Wait wait, Error *error);
 bool odbc_leave_statement(OdbcLink *link, bool ok, Error *error);
 
-// What Driver's functions of these names do.
+// What Driver's functions of these names do. Its discard is odbc_query_finish.
 bool odbc_query_execute(OdbcLink *link, const Statement *statement, Result *result, Error *error);
 bool odbc_query_fetch(OdbcLink *link, Result *result, Error *error);
-bool odbc_query_discard(OdbcLink *link, Error *error);
 
 // Each of these two makes its query link->query, which stays so until it is finished or abandoned.
 bool odbc_query_new(OdbcLink *link, const Statement *statement, Error *error);

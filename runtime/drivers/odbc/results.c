@@ -37,10 +37,6 @@ bool odbc_query_finish(OdbcLink *link, Error *error) {
     return true;
 }
 
-bool odbc_query_discard(OdbcLink *link, Error *error) {
-    return odbc_query_finish(link, error);
-}
-
 static bool amend(OdbcLink *link, Shape *shape, const Rowset *rows, Error *error) {
     return !link->profile->amend || link->profile->amend(link, shape, rows, error);
 }

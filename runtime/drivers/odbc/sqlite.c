@@ -120,12 +120,7 @@ static bool connect_and_listen(OdbcLink *link, Error *error) {
         return fail(error, ERR_CONNECTION,
                     "this ODBC driver has a SQLite of its own, through which values would lose "
                     "digits: use a sqlite: URL");
-    // Otherwise a misspelled name in double quotes is silently a string.
-    sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
-    sqlite3_db_config(db, SQLITE_DBCONFIG_DQS_DDL, 0, NULL);
-    sqlite_install_handlers(&self->embedded);
-    sqlite_install_sums(db);
-    sqlite_install_params(db, &link->link);
+    sqlite_equip(&self->embedded, &link->link);
     sqlite3_trace_v2(db, SQLITE_TRACE_STMT | SQLITE_TRACE_ROW | SQLITE_TRACE_PROFILE, on_trace,
                      self);
     self->embedded.impatient = true;

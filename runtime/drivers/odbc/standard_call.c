@@ -1,6 +1,5 @@
 // Calls a procedure or a function through ODBC's {call} escape, with output parameters.
 #include "base/names.h"
-#include "drivers/odbc/call.h"
 #include "drivers/odbc/standard.h"
 
 // Places in the listings, from ODBC's reference.
@@ -73,7 +72,7 @@ static bool find_routine(Call *call, Error *error) {
     for (size_t i = 0; i < G_N_ELEMENTS(tries) && !call->name; i++)
         if (!look_for(call, tries[i][0], tries[i][1], error))
             return false;
-    return call->name || odbc_no_such_routine(request, error);
+    return call->name || procedure_call_not_found(request, error);
 }
 
 static bool read_parameters(Call *call, Error *error) {
@@ -118,14 +117,13 @@ static bool check_directions(const Call *call, Error *error) {
         return fail(error, ERR_BAD_ARGUMENT, "\"%s\" takes %zu arguments, not %zu", request->name,
                     call->parameter_count, request->argument_count);
     for (size_t i = 0; i < request->argument_count && call->parameters; i++) {
+        // A parameter whose way the driver does not know takes any argument.
         int mode = call->parameters[i].mode;
-        if (request->directions[i] != DIRECTION_IN && mode == SQL_PARAM_INPUT)
-            return fail(error, ERR_BAD_ARGUMENT, "argument %zu of \"%s\" is not an output", i + 1,
-                        request->name);
-        if (request->directions[i] == DIRECTION_IN && mode == SQL_PARAM_OUTPUT)
-            return fail(error, ERR_BAD_ARGUMENT,
-                        "argument %zu of \"%s\" is an output: pass SQL_OUT()", i + 1,
-                        request->name);
+        Direction direction = mode == SQL_PARAM_INPUT    ? DIRECTION_IN
+                              : mode == SQL_PARAM_OUTPUT ? DIRECTION_OUT
+                                                         : DIRECTION_INOUT;
+        if (!procedure_call_check_direction(request, i, direction, error))
+            return false;
     }
     return true;
 }
@@ -133,11 +131,7 @@ static bool check_directions(const Call *call, Error *error) {
 static const char *write_call(const Call *call, const char *start, const char *end) {
     const Dialect *dialect = call->link->link.dialect;
     g_autoptr(GString) sql = g_string_new(start);
-    if (call->schema) {
-        dialect_quote(dialect, sql, call->schema);
-        g_string_append_c(sql, '.');
-    }
-    dialect_quote(dialect, sql, call->name);
+    dialect_quote_table(dialect, sql, &(TableName){.schema = call->schema, .name = call->name});
     g_string_append_c(sql, '(');
     for (size_t i = 0; i < call->request->argument_count; i++)
         g_string_append(sql, i > 0 ? ", ?" : "?");

@@ -57,6 +57,11 @@ static inline size_t token_size(Token token) {
     return (size_t)(token.end - token.start);
 }
 
+// A word, or a name in quotes.
+static inline bool token_is_name(Token token) {
+    return token.type == TOKEN_WORD || token.type == TOKEN_NAME;
+}
+
 static inline bool token_is_symbol(Token token, char symbol) {
     return token.type == TOKEN_SYMBOL && token.start[0] == symbol && token_size(token) == 1;
 }

@@ -34,7 +34,7 @@ static bool starts_variable(Token token) {
 
 static bool starts_unknown_call(const Lexer *lexer) {
     Token name = lexer->token;
-    if (name.type != TOKEN_WORD && name.type != TOKEN_NAME)
+    if (!token_is_name(name))
         return false;
     Lexer ahead = *lexer;
     do

@@ -92,14 +92,18 @@ static bool check_header(SqliteLink *self, const char *path, Error *error) {
     return cannot_open(path, error->message, error);
 }
 
-static bool configure(SqliteLink *self, const char *path, Wait wait, Error *error) {
-    sqlite3_extended_result_codes(self->db, 1);
+void sqlite_equip(SqliteLink *self, Link *link) {
     // Otherwise a misspelled name in double quotes is silently a string.
     sqlite3_db_config(self->db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     sqlite3_db_config(self->db, SQLITE_DBCONFIG_DQS_DDL, 0, NULL);
     sqlite_install_handlers(self);
     sqlite_install_sums(self->db);
-    sqlite_install_params(self->db, &self->link);
+    sqlite_install_params(self->db, link);
+}
+
+static bool configure(SqliteLink *self, const char *path, Wait wait, Error *error) {
+    sqlite3_extended_result_codes(self->db, 1);
+    sqlite_equip(self, &self->link);
     self->link.max_params = (size_t)sqlite3_limit(self->db, SQLITE_LIMIT_VARIABLE_NUMBER, -1);
     return check_header(self, path, error) && sqlite_dialect.set_up(&self->link, wait, error);
 }

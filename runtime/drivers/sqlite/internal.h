@@ -49,6 +49,9 @@ typedef struct SqliteLink {
     int wal_gate; // a descriptor while the gate is held, or else -1
 } SqliteLink;
 
+// connection.c. Gives a fresh connection all that eslua adds to it, with the context of `link`.
+void sqlite_equip(SqliteLink *self, Link *link);
+
 // statement.c
 void sqlite_drop_prepared(void *prepared, void *owner);
 bool sqlite_execute(Link *link, const Statement *statement, Wait wait, Result *result,

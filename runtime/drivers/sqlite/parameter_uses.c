@@ -19,10 +19,6 @@ typedef struct Reader {
     const char *upper_bound; // where the latest such AND ends
 } Reader;
 
-static bool is_name(Token token) {
-    return token.type == TOKEN_WORD || token.type == TOKEN_NAME;
-}
-
 // Leaves it to SQLite to resolve the names. NULL if it cannot.
 static sqlite3_stmt *select_from(sqlite3 *db, Token columns, Token table) {
     if (!table.start)
@@ -48,7 +44,7 @@ static Token read_table(Lexer *ahead) {
     lexer_next(ahead);
     lexer_accept(ahead, "OR *");
     Token table = ahead->token;
-    if (!is_name(table))
+    if (!token_is_name(table))
         return (Token){0};
     lexer_next(ahead);
     lexer_accept(ahead, ". *");
@@ -201,7 +197,7 @@ static void read_token(Reader *reader) {
         reader->subject = TYPE_ANY;
     } else if (token_is_symbol(token, ',')) {
         reader->column += reader->depth == 1;
-    } else if (is_name(token) && !token_is(token, "NOT|IN")) {
+    } else if (token_is_name(token) && !token_is(token, "NOT|IN")) {
         if (reader->depth == 0)
             read_keyword(reader);
         else
