@@ -90,14 +90,10 @@ function Api:configure(settings)
 end
 
 function Api:shell(command, options)
-    local result = self.site.folder:shell(command, options)
-    assert(result.status == 0, result.stdout .. result.stderr)
-    return result.stdout
+    return (project.output(self.site.folder:shell(command, options)))
 end
 
-function Api:sql(text)
-    return self:shell("sqlite3 -cmd '.timeout 10000' main.db " .. project.quote(text))
-end
+function Api:sql(text) return self.site.folder:sqlite(text) end
 
 function Api:make_certificate()
     self:shell("openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 "

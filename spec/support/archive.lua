@@ -182,4 +182,4 @@ function Archive:__close()
     self.folder:remove()
 end
 
-return { new = new, relay_address = RELAY_ADDRESS }
+return { new = new, database_entry = database_entry, relay_address = RELAY_ADDRESS }

@@ -1,7 +1,6 @@
 -- A site that serves the console, with a token for each access: "reader", "editor" and "chief".
 local http = require("socket.http")
 local ltn12 = require("ltn12")
-local project = require("spec.support.project")
 local site = require("spec.support.site")
 
 local Console = {}
@@ -40,10 +39,7 @@ end
 
 -- Runs SQL in the site's main.db with SQLite's own client, and gives what that prints.
 function Console:sqlite(sql)
-    local result = self.site.folder:shell("sqlite3 -bail -cmd '.timeout 10000' -nullvalue NULL "
-        .. project.quote("main.db"), { input = sql })
-    assert(result.status == 0, result.stderr)
-    return (result.stdout:gsub("\n$", ""))
+    return (self.site.folder:sqlite(sql):gsub("\n$", ""))
 end
 
 -- Gives the status, the body and the headers. Without a body it is a GET.

@@ -154,9 +154,7 @@ end
 
 -- The same, for a script that has to succeed. Returns what it printed, and its log.
 function db.output(script, options)
-    local result = db.run(script, options)
-    assert(result.status == 0, ("status %d: %s"):format(result.status, result.stderr))
-    return result.stdout, result.stderr
+    return project.output(db.run(script, options))
 end
 
 local function count_connections()

@@ -21,10 +21,7 @@ end
 
 -- For a run that has to succeed. Returns what it printed, and its log.
 function events.output(scripts, yaml)
-    local result = events.run(scripts, yaml)
-    assert(result.status == 0,
-        ("status %d: %s%s"):format(result.status, result.stdout, result.stderr))
-    return result.stdout, result.stderr
+    return project.output(events.run(scripts, yaml))
 end
 
 return events

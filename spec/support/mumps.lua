@@ -78,9 +78,7 @@ end
 ]]
 
 function System:shell(command, options)
-    local result = self.folder:shell(command, options)
-    assert(result.status == 0, command .. "\n" .. result.stdout .. result.stderr)
-    return result.stdout
+    return (project.output(self.folder:shell(command, options)))
 end
 
 -- What that M code writes, in a process that is none of eslua's.
@@ -144,8 +142,7 @@ function System:run(script, settings)
     local folder <close> = self:project(settings)
     local code = ('require("helpers") print(JSON.encode((function() %s end)()))'):format(script)
     local result = folder:run { "-e", code, env = { trial = self.path }, timeout = 60 }
-    assert(result.status == 0, result.stderr)
-    return JSON.decode(result.stdout)
+    return JSON.decode((project.output(result)))
 end
 
 function System:remove()

@@ -27,10 +27,7 @@ end
 -- options: `source`, in place of the mark; `more` keys of the transfer; `yaml` at the end; and
 -- `relayed`, one of the sides.
 function Outbox:configure(options)
-    local function entry(side)
-        local url = side == options.relayed and side.url:gsub("127%.0%.0%.1", archive.relay_address)
-        return ("{url: '%s', slow: 1min%s}"):format(url or side.url, side.kind.settings or "")
-    end
+    local function entry(side) return archive.database_entry(side, options.relayed) end
     self.folder:write("eslua.yaml", ([[
 databases: {main: %s, erp: %s}
 transfers:

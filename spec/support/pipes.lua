@@ -88,9 +88,8 @@ end
 -- Runs a script, in which D stands for that database's name, and gives what it printed.
 function Pipes:script(code, database)
     local prelude = ("D = %q; function T(name) return D .. ':' .. name end "):format(database or "")
-    local result = self.folder:run({ "-e", prelude .. code })
-    assert(result.status == 0, result.stdout .. result.stderr)
-    return (result.stdout:gsub("\t", " "):gsub("\n$", ""))
+    local output = project.output(self.folder:run({ "-e", prelude .. code }))
+    return (output:gsub("\t", " "):gsub("\n$", ""))
 end
 
 function Pipes:close()

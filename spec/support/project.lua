@@ -77,6 +77,20 @@ function Project:run(options)
     return self:shell(table.concat(words, " "), options)
 end
 
+-- The output and the log of what `shell` or `run` gave, which must have succeeded.
+function project.output(result)
+    if result.status ~= 0 then
+        error(("status %d: %s%s"):format(result.status, result.stdout, result.stderr), 2)
+    end
+    return result.stdout, result.stderr
+end
+
+-- What SQLite's own client prints for that SQL, on main.db unless another file is named.
+function Project:sqlite(sql, file)
+    local client = "sqlite3 -init /dev/null -bail -cmd '.timeout 10000' -nullvalue NULL "
+    return (project.output(self:shell(client .. quote(file or "main.db"), { input = sql })))
+end
+
 function Project:remove()
     assert(os.execute("rm -rf " .. quote(self.root)))
 end

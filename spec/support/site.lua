@@ -49,9 +49,7 @@ end
 
 -- The rows of a command's report.
 function Site:report(...)
-    local result = self:run { "--json", ... }
-    assert(result.status == 0, result.stderr)
-    return JSON.decode(result.stdout)
+    return JSON.decode((project.output(self:run { "--json", ... })))
 end
 
 -- One column of a job's history, the oldest run first.
