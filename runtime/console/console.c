@@ -44,11 +44,6 @@ static void send_static(Exchange *exchange) {
     send_embedded(exchange, exchange_rest(exchange));
 }
 
-static void answer_done(Exchange *exchange) {
-    static const char done[] = "{\"ok\":true,\"result\":null,\"messages\":[]}";
-    exchange_answer(exchange, 200, "application/json", done, strlen(done));
-}
-
 static void log_in(Exchange *exchange) {
     // Or else a login could be prolonged for ever by one who never had the token.
     if (exchange_login(exchange)) {
@@ -62,7 +57,7 @@ static void log_in(Exchange *exchange) {
         return;
     }
     exchange_set_login(exchange, login);
-    answer_done(exchange);
+    exchange_assent(exchange);
 }
 
 static void log_out(Exchange *exchange) {
@@ -72,7 +67,7 @@ static void log_out(Exchange *exchange) {
         return;
     }
     exchange_set_login(exchange, NULL);
-    answer_done(exchange);
+    exchange_assent(exchange);
 }
 
 // Each Lua route has its own least access besides.

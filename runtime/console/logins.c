@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <pthread.h>
-#include <sys/random.h>
 #include <unistd.h>
 
 #define LOGIN_TIME (MICROS_PER_DAY / 2)
@@ -81,12 +80,11 @@ static void make_room(const Fingerprint *token) {
 }
 
 char *login_begin(const Fingerprint *token, Error *error) {
-    uint8_t secret[32];
-    if (getentropy(secret, sizeof secret) != 0 || g_mkdir_with_parents(folder, 0700) != 0) {
+    g_autofree char *login = secret_new();
+    if (!login || g_mkdir_with_parents(folder, 0700) != 0) {
         error_set(error, ERR_ACCESS, "cannot make a login in %s: %s", folder, g_strerror(errno));
         return NULL;
     }
-    g_autofree char *login = g_compute_checksum_for_data(G_CHECKSUM_SHA256, secret, sizeof secret);
     g_autofree char *path = path_of(login);
     pthread_mutex_lock(&writing);
     make_room(token);

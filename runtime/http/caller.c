@@ -1,6 +1,7 @@
 #include "http/caller.h"
 
 #include <gnutls/gnutls.h>
+#include <sys/random.h>
 
 const char *rank_name(Rank rank) {
     static const char *const names[] = {[RANK_ANYONE] = "none",
@@ -10,7 +11,7 @@ const char *rank_name(Rank rank) {
     return names[rank];
 }
 
-bool caller_is_given(const Caller *caller, const char *procedure) {
+static bool is_given(const Caller *caller, const char *procedure) {
     for (size_t i = 0; caller->procedures && i < caller->procedures->count; i++)
         if (strcmp(caller->procedures->names[i], procedure) == 0)
             return true;
@@ -19,7 +20,14 @@ bool caller_is_given(const Caller *caller, const char *procedure) {
 
 bool caller_may_call(const Caller *caller, const ProcedureConfig *procedure) {
     return caller->rank >= (procedure->kind == PROCEDURE_QUERY ? RANK_READ : RANK_MODIFY) &&
-           caller_is_given(caller, procedure->name);
+           is_given(caller, procedure->name);
+}
+
+char *secret_new(void) {
+    uint8_t bytes[32];
+    return getentropy(bytes, sizeof bytes) == 0
+               ? g_compute_checksum_for_data(G_CHECKSUM_SHA256, bytes, sizeof bytes)
+               : NULL;
 }
 
 Fingerprint fingerprint_of(const char *secret) {

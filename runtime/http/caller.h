@@ -22,11 +22,11 @@ typedef struct Caller {
     Fingerprint fingerprint;
 } Caller;
 
-// False if the token lists its procedures, and this is not among them. The rank is not looked at.
-bool caller_is_given(const Caller *caller, const char *procedure);
-
 // A query needs RANK_READ and an update RANK_MODIFY, and either must be given to the token.
 bool caller_may_call(const Caller *caller, const ProcedureConfig *procedure);
+
+// 256 random bits in hexadecimal, to be freed with g_free; or NULL, with errno set.
+char *secret_new(void);
 
 Fingerprint fingerprint_of(const char *secret);
 

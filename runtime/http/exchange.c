@@ -81,10 +81,6 @@ const char *exchange_header(const Exchange *exchange, const char *name) {
     return MHD_lookup_connection_value(exchange->connection, MHD_HEADER_KIND, name);
 }
 
-const char *exchange_argument(const Exchange *exchange, const char *name) {
-    return MHD_lookup_connection_value(exchange->connection, MHD_GET_ARGUMENT_KIND, name);
-}
-
 const char *exchange_cookie(const Exchange *exchange) {
     char name[sizeof COOKIE_NAME + sizeof "65535"];
     g_snprintf(name, sizeof name, COOKIE_NAME, exchange->http->port);
@@ -212,6 +208,11 @@ Node refusal_tree(Arena *arena, unsigned status, const char *text) {
     node_edit(arena, &tree, "ok")->value = value_boolean(false);
     *node_edit(arena, &tree, "messages") = (Node){.kind = NODE_LIST, .items = message, .count = 1};
     return tree;
+}
+
+void exchange_assent(Exchange *exchange) {
+    Node tree = assent_tree(&exchange->arena);
+    exchange_answer_json(exchange, MHD_HTTP_OK, &tree);
 }
 
 void exchange_refuse(Exchange *exchange, unsigned status, const char *format, ...) {

@@ -43,9 +43,8 @@ Realm *exchange_realm(const Exchange *exchange);
 // What the "*" of the route's path stood for, decoded. It is UTF-8.
 const char *exchange_rest(const Exchange *exchange);
 
-// A header, and an argument after the "?". NULL if there is none.
+// NULL if there is none.
 const char *exchange_header(const Exchange *exchange, const char *name);
-const char *exchange_argument(const Exchange *exchange, const char *name);
 
 // A zero byte follows it. It is empty on a route that spools.
 Value exchange_body(const Exchange *exchange);
@@ -86,6 +85,8 @@ void exchange_answer_file(Exchange *exchange, unsigned status, const char *type,
 
 void exchange_answer_json(Exchange *exchange, unsigned status, const Node *tree);
 
+// With {"ok": true, "result": null, "messages": []}.
+void exchange_assent(Exchange *exchange);
 // With {"ok": false, "result": null, "messages": [{"level": "error", "text": ...}]}.
 void exchange_refuse(Exchange *exchange, unsigned status, const char *format, ...)
     PRINTF_LIKE(3, 4);

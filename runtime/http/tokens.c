@@ -4,12 +4,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <sys/file.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { SHORTEST_SECRET = 16, LONGEST_SECRET = 1024, RANDOM_BYTES = 32 };
+enum { SHORTEST_SECRET = 16, LONGEST_SECRET = 1024 };
 
 const Caller *tokens_find(Tokens tokens, const Fingerprint *fingerprint) {
     const Caller *found = NULL;
@@ -81,14 +81,8 @@ Tokens tokens_read(const Config *config, Arena *arena, Problems *problems) {
 }
 
 static bool write_new_secret(int file) {
-    uint8_t bytes[RANDOM_BYTES];
-    if (getrandom(bytes, sizeof bytes, 0) != sizeof bytes)
-        return false;
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < sizeof bytes; i++)
-        g_string_append_printf(text, "%02x", bytes[i]);
-    g_string_append_c(text, '\n');
-    return pwrite(file, text->str, text->len, 0) == (ssize_t)text->len && fsync(file) == 0;
+    g_autofree char *secret = secret_new();
+    return secret && dprintf(file, "%s\n", secret) > 0 && fsync(file) == 0;
 }
 
 // The lock is for servers that start together.

@@ -137,6 +137,12 @@ describe("an answer:", function()
         assert.is_true(link:ask { watch = "people" }.ok)
         server:sql("update people set age = age + 1 where name = 'Jim'")
         assert.same({ watch = "people", reason = "change" }, link:hear())
+
+        assert.equal(0, server.site:run { "-e", 'DB_REFRESH_TABLE("people")' }.status)
+        repeat
+            local news = link:hear() -- The one change may be told of twice.
+            assert.equal("people", news.watch)
+        until news.reason == "refresh"
     end)
 
     it("is not waited for by a caller who has gone, whose update is rolled back", function()
