@@ -1,14 +1,16 @@
 # What tools/fuzz runs: a program for each C file in tools/fuzzers. Only clang links them.
-file(GLOB parser_sources CONFIGURE_DEPENDS runtime/base/*.c runtime/drivers/sql/*.c)
-list(FILTER parser_sources EXCLUDE REGEX "/(schema[a-z_]*|embedded)\\.c$")
-add_library(parsers STATIC EXCLUDE_FROM_ALL ${parser_sources}
-            runtime/drivers/postgres/decode.c runtime/drivers/postgres/encode.c
-            runtime/drivers/postgres/numeric.c runtime/housekeeping/template.c
-            runtime/mumps/reply.c runtime/scheduler/cron.c)
+set(parser_patterns base/*.c drivers/sql/*.c copy/csv_*.c db/convert*.c task/task.c task/wait.c
+    config/secrets.c drivers/odbc/attributes.c drivers/postgres/decode.c drivers/postgres/encode.c
+    drivers/postgres/numeric.c drivers/rowset.c housekeeping/template.c lookups/clauses.c
+    mumps/reply.c scheduler/cron.c)
+list(TRANSFORM parser_patterns PREPEND runtime/)
+file(GLOB parser_sources CONFIGURE_DEPENDS ${parser_patterns})
+embed_files(${PROJECT_BINARY_DIR}/fuzzed_files.c runtime/base/keywords.yaml)
+add_library(parsers STATIC EXCLUDE_FROM_ALL ${parser_sources} ${PROJECT_BINARY_DIR}/fuzzed_files.c)
 target_include_directories(parsers PUBLIC runtime)
 target_compile_definitions(parsers PRIVATE ESLUA_FUZZED)
 target_compile_options(parsers PRIVATE -Wno-missing-field-initializers) # clang warns of {NULL}
-target_link_libraries(parsers PUBLIC PkgConfig::RUNTIME_LIBS Threads::Threads m)
+target_link_libraries(parsers PUBLIC PkgConfig::RUNTIME_LIBS ${CSV_LIBRARY} Threads::Threads m)
 # Or clang-tidy would read these files twice.
 set_target_properties(parsers PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 

@@ -1,10 +1,12 @@
-// Splitting a script, and filling its placeholders, in each syntax.
+// Splitting a script, filling its placeholders, and reading a bulk statement, in each syntax.
 #include "fuzzer.h"
 
 #include "drivers/dialect.h"
 #include "drivers/sql/bind.h"
 #include "drivers/sql/lexer.h"
+#include "drivers/sql/plain.h"
 #include "drivers/sql/script.h"
+#include "lookups/clauses.h"
 
 // So few that the lists below do not always fit.
 enum { MAX_PARAMS = 6 };
@@ -42,12 +44,21 @@ static void check_binding(const SqlSyntax *syntax, const char *sql, Arena *arena
     }
 }
 
+static void check_bulk(const SqlSyntax *syntax, BulkText text, Arena *arena, Error *error) {
+    Dialect dialect = {.syntax = syntax};
+    Link link = {.dialect = &dialect, .max_params = MAX_PARAMS};
+    Clauses clauses;
+    if (clauses_read(&link, &text, arena, &clauses, error))
+        clauses_equate(&link, &clauses, arena, &(Equalities){0});
+}
+
 static void check(const char *text, size_t size, Arena *arena, Error *error) {
     const SqlSyntax *syntaxes[] = {&sqlite_syntax, &postgres_syntax, &mariadb_syntax,
                                    &standard_syntax};
     if (size == 0)
         return;
     const SqlSyntax *syntax = syntaxes[(unsigned char)text[0] % G_N_ELEMENTS(syntaxes)];
+    check_bulk(syntax, (BulkText){text + 1, NULL, second_part(text + 1, size - 1)}, arena, error);
     ScriptStatement *statements;
     size_t count;
     if (!sql_split(syntax, text + 1, size - 1, arena, &statements, &count, error))
@@ -55,6 +66,7 @@ static void check(const char *text, size_t size, Arena *arena, Error *error) {
     for (size_t i = 0; i < count; i++) {
         g_assert_cmpint(statements[i].line, >=, i > 0 ? statements[i - 1].line : 1);
         g_assert_null(strchr(sql_for_log(syntax, statements[i].sql, arena), '\n'));
+        sql_is_plain_select(syntax, statements[i].sql);
         check_binding(syntax, statements[i].sql, arena, error);
     }
 }
