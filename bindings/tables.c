@@ -5,6 +5,7 @@
 #include "bindings/handles.h"
 #include "bindings/records.h"
 #include "bindings/results.h"
+#include "bindings/values.h"
 #include "db/blob.h"
 #include "db/read.h"
 #include "db/write.h"
@@ -244,6 +245,21 @@ static int db_update_blob(lua_State *L) {
     return move_blob(L, table_update_blob);
 }
 
+// core.digest_blob(table, key, column)
+static int core_digest_blob(lua_State *L) {
+    Handle handle = begin_on_table(L, 3);
+    lua_settop(L, 4);
+    const Record *key = check_key(L, 2);
+    const char *column = check_text(L, 3, "the column's name");
+    Target target = handle_target(L, &handle, 4);
+    Value digest;
+    Error error;
+    if (!table_digest_blob(&target, key, column, &digest, &error))
+        raise_error(L, &error);
+    push_value(L, digest);
+    return 1;
+}
+
 void open_tables(lua_State *L) {
     static const luaL_Reg methods[] = {
         {"read", db_read},
@@ -278,6 +294,9 @@ void open_tables(lua_State *L) {
     lua_pushboolean(L, true);
     push_action(L, core_browse);
     lua_setfield(L, -2, "browse");
+    lua_pushboolean(L, true);
+    push_action(L, core_digest_blob);
+    lua_setfield(L, -2, "digest_blob");
     lua_pop(L, 1);
     lua_pushliteral(L, "read");
     lua_setglobal(L, "_DB_READ");

@@ -369,6 +369,12 @@ function core.table_sql(label) end
 function core.browse(offset, label, key_or_options, options) end
 
 ---@param label string
+---@param key table
+---@param column string
+---@return string? # the cell's SHA-256, unless it is NULL
+function core.digest_blob(label, key, column) end
+
+---@param label string
 ---@return Row[]? # of one column: the names that an index starts with
 function core.indexed(label) end
 

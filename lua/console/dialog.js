@@ -15,11 +15,15 @@ import { button, el, errorNotice, reasonOf, toast } from "./dom.js";
 
 /**
  * @param {DialogOptions} options
- * @returns {Promise<boolean>} whether it was submitted
+ * @returns {Promise<boolean | undefined>} true if it was submitted, false for the other button,
+ *     and undefined if it was left without a choice, as by Escape
  */
 export function openDialog({ title, content, action, submit, dangerous, dismiss, opened }) {
     const problem = errorNotice();
-    const cancel = button(dismiss ?? (action ? "Cancel" : "Close"), () => dialog.close());
+    const cancel = button(dismiss ?? (action ? "Cancel" : "Close"), () => {
+        choice = false;
+        dialog.close();
+    });
     const accept = el("button", { className: dangerous ? "danger" : "primary" }, action);
     const footer = el("footer", { className: "bar" }, cancel, action !== undefined && accept);
     const form = el(
@@ -32,15 +36,18 @@ export function openDialog({ title, content, action, submit, dangerous, dismiss,
     );
     const dialog = el("dialog", { ariaLabel: title }, form);
 
-    let submitted = false;
+    /** @type {boolean | undefined} */
+    let choice;
     form.onsubmit = async (event) => {
         event.preventDefault();
         if (accept.ariaDisabled) return;
         accept.ariaDisabled = "true";
         problem.textContent = "";
         try {
-            submitted = (await submit?.()) !== false;
-            if (submitted) dialog.close();
+            if ((await submit?.()) !== false) {
+                choice = true;
+                dialog.close();
+            }
         } catch (error) {
             problem.textContent = reasonOf(error);
             if (!dialog.open) toast(reasonOf(error), "bad");
@@ -54,7 +61,7 @@ export function openDialog({ title, content, action, submit, dangerous, dismiss,
     return new Promise((resolve) => {
         dialog.onclose = () => {
             dialog.remove();
-            resolve(submitted);
+            resolve(choice);
         };
     });
 }

@@ -74,7 +74,7 @@ function showView() {
     main.replaceWith(element);
     main = element;
     document.title = `${current?.title ?? view.title} · eslua`;
-    const unmount = view.mount(element, {
+    view.mount(element, {
         call,
         login,
         rest: decoded(rest.join("/")),
@@ -82,7 +82,6 @@ function showView() {
         signal,
         on: (event, listener) => events.addEventListener(event, listener, { signal }),
     });
-    if (unmount) signal.addEventListener("abort", unmount);
 }
 
 function leave(reason = "") {

@@ -12,7 +12,6 @@ import * as transfers from "./operations/transfers.js";
  * @property {import("./context.js").ContextEntry[]} context
  * @property {string[]} tables
  * @property {string} time_zone
- * @property {string} version
  */
 
 /**
@@ -28,7 +27,7 @@ import * as transfers from "./operations/transfers.js";
 /**
  * @typedef {object} View
  * @property {string} title
- * @property {(element: HTMLElement, app: App) => (() => void) | void} mount may return an unmount
+ * @property {(element: HTMLElement, app: App) => void} mount
  */
 
 /** @type {{path: string, view: View, access?: Login["access"]}[]} `access` is the least needed */

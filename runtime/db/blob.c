@@ -1,5 +1,6 @@
 #include "db/blob.h"
 
+#include "base/spelling.h"
 #include "db/read.h"
 #include "db/write.h"
 
@@ -33,20 +34,50 @@ static bool save_cell(Value cell, const char *column, const char *path, int64_t 
            fail_to_write(path, problem, error);
 }
 
-bool table_read_blob(const Target *target, const Record *key, const char *column, const char *path,
-                     int64_t *size, Error *error) {
+// On success the cursor's first value is the cell.
+static Cursor *open_cell(const Target *target, const Record *key, const char *column,
+                         Error *error) {
     Cursor *cursor;
     if (!table_read(target, &(Selection){.key = key, .columns = {&column, 1}}, &cursor, error))
-        return false;
+        return NULL;
     bool ok = !cursor || cursor_next(cursor, error);
-    if (ok && (!cursor || cursor->batch.count == 0))
-        ok = fail(error, ERR_NO_DATA, "no row has that key");
-    ok = ok && save_cell(cursor->batch.values[0], column, path, size, error);
+    if (ok && cursor && cursor->batch.count > 0)
+        return cursor;
+    if (ok)
+        error_set(error, ERR_NO_DATA, "no row has that key");
     if (cursor)
         cursor_close(cursor);
+    error_note(error, table, target->label);
+    return NULL;
+}
+
+bool table_read_blob(const Target *target, const Record *key, const char *column, const char *path,
+                     int64_t *size, Error *error) {
+    Cursor *cursor = open_cell(target, key, column, error);
+    if (!cursor)
+        return false;
+    bool ok = save_cell(cursor->batch.values[0], column, path, size, error);
+    cursor_close(cursor);
     if (!ok)
         error_note(error, table, target->label);
     return ok;
+}
+
+bool table_digest_blob(const Target *target, const Record *key, const char *column, Value *digest,
+                       Error *error) {
+    Cursor *cursor = open_cell(target, key, column, error);
+    if (!cursor)
+        return false;
+    Value cell = *digest = cursor->batch.values[0];
+    if (cell.type != VALUE_NULL) {
+        char spelling[DATETIME_TEXT_SIZE]; // SQLite lets a number into any column
+        cell = value_has_bytes(cell) ? cell : spell_scalar(cell, spelling);
+        g_autofree char *hex =
+            g_compute_checksum_for_data(G_CHECKSUM_SHA256, (const guchar *)cell.bytes, cell.size);
+        *digest = value_copy(target->arena, value_text(hex));
+    }
+    cursor_close(cursor);
+    return true;
 }
 
 bool table_update_blob(const Target *target, const Record *key, const char *column,

@@ -88,6 +88,14 @@ describe("the console's operations", function()
         press(tab, "Retry")
         tab:sees("No failed rows")
         assert.equal("2", console:sqlite("select count(*) from outbox where flag = 0"))
+
+        console:sqlite([[insert into outbox (id, flag, why)
+            select value, 2, 'fault ' || value from generate_series(101, 220)]])
+        tab:sees("Rows 1–50 of 120")
+        press(tab, "Last")
+        tab:sees("Rows 101–120 of 120")
+        tab:sees("fault 220")
+        tab:picture("failed-pages")
     end)
 
     it("say what is missing on an empty site, and carry on after a restart", function()
@@ -119,7 +127,7 @@ describe("the console's operations", function()
         for _, view in ipairs { { "jobs", "flaky" }, { "transfers", "too late" } } do
             tab:go(view[1])
             tab:sees(view[2])
-            tab:shows("main button", {})
+            tab:shows("main button:visible", {})
         end
         tab:go("procedures")
         tab:shows(".listing a", { "echo" })

@@ -203,6 +203,32 @@ db.describe("the console's routes:", function()
             first_row().cells)
     end)
 
+    it("neither replace nor delete a BLOB that has changed and kept its size", function()
+        db.create("paper", "id integer primary key, scan {blob}, title varchar(9)",
+            "(1, 'seen', 'a')")
+        local console <close> = serve("paper: {}")
+        local mine = about("paper", console:call("editor", "page", { table = "paper" }).rows[1])
+        mine.digests = console:call("editor", "digests", mine)
+        witness.run("update paper set scan = 'next'")
+        local function upload()
+            local headers = console.headers("editor")
+            headers["eslua-arguments"] = JSON.encode(mine)
+            return (console:request("/console/upload/write_file", headers, "mine"))
+        end
+        mine.column, mine.values = "scan", { scan = NULL }
+        assert.equal(409, upload())
+        assert.equal(409, (console:try("editor", "update", mine)))
+        local status, conflict = console:try("editor", "delete", mine)
+        assert.equal(409, status)
+        assert.equal("6e657874", witness.value(("select %s from paper"):format(db.hex("scan"))))
+
+        mine.values = { title = "b" }
+        mine.version = console:call("editor", "update", mine).version
+        mine.digests = conflict.result.current.digests
+        assert.equal(200, upload())
+        assert.equal("6d696e65", witness.value(("select %s from paper"):format(db.hex("scan"))))
+    end)
+
     it("export the filtered rows in their order, with no text that is a formula", function()
         db.create("memo", ("id integer primary key, %s {text}, fee numeric(8, 2), scan {blob}")
             :format(db.quote("=note")), [[(1, '=1+1', -1.5, null), (2, ' @x', null, null),

@@ -14,7 +14,7 @@ end
 
 local function await_outcomes(console, job, outcomes)
     console.site:eventually(function()
-        local runs = console:call("reader", "runs", { job = job })
+        local runs = console:call("reader", "runs", { job = job }).rows
         return table.concat(column(runs, "outcome"), " ") == outcomes
     end, outcomes)
 end
@@ -42,7 +42,7 @@ describe("the console's operations", function()
         for _, route in ipairs { "jobs", "due", "audit", "transfers" } do
             console:call("reader", route)
         end
-        assert.same({}, console:call("reader", "runs", SLOW))
+        assert.same({}, console:call("reader", "runs", SLOW).rows)
         assert.equal("3|3", console:sqlite(
             "select count(*), (select count(*) from reading) from outbox where flag = 2"))
     end)
@@ -84,11 +84,21 @@ describe("running a job from the console", function()
         local console <close> = serve()
         console:call("chief", "run_job", { job = "flaky" })
         await_outcomes(console, "flaky", "success failed")
-        local runs = console:call("chief", "runs", { job = "flaky" })
+        local runs = console:call("chief", "runs", { job = "flaky" }).rows
         assert.same({ 2, 1 }, column(runs, "attempt"))
         assert.is_true(runs[1].seconds > 0.019)
         expect.contains(runs[2].error, "is secret")
         expect.lacks(JSON.encode(console:call("editor", "runs", { job = "flaky" })), "secret")
+        for _, case in ipairs {
+            { { limit = 1 }, { 2 }, true }, { { limit = 1, offset = 1 }, { 1 }, false },
+            { { limit = 1, from_end = true }, { 1 }, true },
+            { { from_end = true }, { 2, 1 }, false },
+        } do
+            case[1].job = "flaky"
+            local page = console:call("reader", "runs", case[1])
+            assert.same({ case[2], case[3] }, { column(page.rows, "run"), page.more })
+        end
+        refused(400, "offset must", console:try("reader", "runs", { job = "flaky", offset = -1 }))
         assert.same({ false, "success", false, false, false },
             column(console:call("reader", "jobs"), "outcome"))
     end)
@@ -138,16 +148,21 @@ describe("housekeeping in the console", function()
         console:call("chief", "run_job", { job = "housekeeping" })
         await_outcomes(console, "housekeeping", "success")
         assert.equal(0, console:call("reader", "due")[1].rows)
-        local record = console:call("reader", "audit").records[1]
+        local record = console:call("reader", "audit").rows[1]
         assert.same({ 2, "done" }, { record.rows, record.outcome, record.rule, record.user })
-        record = console:call("chief", "audit").records[1]
+        record = console:call("chief", "audit").rows[1]
         expect.contains(record.rule, "taken older than 1y")
         assert.matches("^%d+%-%d+%-%d+ %d+:%d+:%d+$", record.cutoff)
+
+        console:sqlite("insert into reading (taken) values ('2003-01-01 00:00:00')")
+        assert.equal(0, console.site:run { "housekeep" }.status)
+        assert.same({ 1, 2 }, column(console:call("reader", "audit").rows, "rows"))
+        assert.same({ 2 }, column(console:call("reader", "audit", { offset = 1 }).rows, "rows"))
 
         local yaml = console.site:read("eslua.yaml")
         reload(console, (yaml:gsub("reading: {[^\n]*", "reading: {access: none}")))
         assert.equal(0, console:call("reader", "audit").total)
-        assert.equal(1, console:call("chief", "audit").total)
+        assert.equal(2, console:call("chief", "audit").total)
     end)
 end)
 

@@ -67,7 +67,6 @@ export function mount(element, app) {
     const audit = parts.listing(app, "Audit", AUDIT, parts.emptyState("No records", records));
     const asOf = el("input", { placeholder: "now, or 2030-03-01", size: 18 });
     const counted = el("span", { className: "muted", role: "status" });
-    const extent = el("span", { className: "muted" });
 
     // A dry run reads all the due rows, so it is not repeated unasked.
     const counting = parts.loader(app, async (signal) => {
@@ -84,12 +83,10 @@ export function mount(element, app) {
             throw error;
         }
     });
-    const reading = parts.loader(app, async (signal) => {
-        const { records, total } = await app.call("audit", {}, signal);
-        const latest = `The latest ${records.length} of ${parts.spellCount(total)}`;
-        extent.textContent = total > records.length ? `${latest}; eslua audit lists all` : "";
-        await audit.show(records);
-    });
+    const pages = parts.pages(app, "audit", () => reading.now());
+    const reading = parts.loader(app, async (signal) =>
+        audit.show((await pages.load({}, signal)).rows),
+    );
 
     const label = el("label", { className: "check" }, "As of", asOf);
     const form = el("form", { className: "bar" }, label, el("button", {}, "Refresh"));
@@ -99,7 +96,7 @@ export function mount(element, app) {
         reading.now();
     };
     const job = el("a", { href: "#/jobs/housekeeping", hidden: true }, "Schedule and runs");
-    app.call("runs", { job: "housekeeping" }, app.signal).then(
+    app.call("runs", { job: "housekeeping", limit: 1 }, app.signal).then(
         () => job.removeAttribute("hidden"),
         () => {}, // Without rules there is no such job.
     );
@@ -109,8 +106,9 @@ export function mount(element, app) {
         parts.subheading("Due", counted, form),
         counting.problem,
         due.element,
-        parts.subheading("Audit", extent),
+        parts.subheading("Audit"),
         reading.problem,
+        pages.element,
         audit.element,
     );
 }

@@ -55,10 +55,11 @@ function mountRuns(element, app) {
         ),
     );
     const header = parts.heading(app.rest, "\u00a0");
+    const pages = parts.pages(app, "runs", () => loading.now());
     const loading = parts.liveLoader(app, async (signal) => {
-        const [jobs, latest] = await Promise.all([
+        const [jobs, { rows }] = await Promise.all([
             app.call("jobs", {}, signal),
-            app.call("runs", { job: app.rest }, signal),
+            pages.load({ job: app.rest }, signal),
         ]);
         const job = jobs.find((/** @type {{name: string}} */ { name }) => name === app.rest);
         const about = /** @type {HTMLElement} */ (header.querySelector("p"));
@@ -66,11 +67,11 @@ function mountRuns(element, app) {
         about.textContent = `Trigger: ${job.triggers}.${next}${zoneNote(app)}`;
         if (!job.needs_file && !header.querySelector("button"))
             header.append(runButton(app, job.name, loading.now));
-        plot.show(latest);
-        await runs.show(latest);
+        plot.show(rows);
+        await runs.show(rows);
     });
     const back = el("p", {}, el("a", { href: "#/jobs" }, "All jobs"));
-    element.append(back, header, loading.problem, plot.element, runs.element);
+    element.append(back, header, loading.problem, plot.element, pages.element, runs.element);
 }
 
 /** @type {import("../views.js").View["mount"]} */

@@ -1,8 +1,9 @@
 // What the operations' views are made of.
 import { el, errorNotice, reasonOf } from "../dom.js";
 import { createGrid } from "../grid.js";
+import { keepLatest } from "../latest.js";
+import { Pager } from "../pager.js";
 import { ServerLost } from "../server.js";
-import { keepLatest } from "../tables/latest.js";
 
 /** @typedef {import("../views.js").App} App */
 
@@ -152,6 +153,30 @@ function holdPlace(holder) {
         const heir = controls().find((control) => control.outerHTML === had);
         (heir ?? main).focus({ preventScroll: true });
     };
+}
+
+/**
+ * The way through a long list, which shows once that has more than a page.
+ * @param {App} app
+ * @param {string} route it gives {rows, more}, and `total` if it knows that
+ * @param {() => void} reload
+ */
+export function pages(app, route, reload) {
+    const pager = new Pager(reload);
+    pager.element.hidden = true;
+
+    /** @type {(body: object, signal: AbortSignal, total?: number) => Promise<any>} */
+    async function load(body, signal, total) {
+        const asked = pager.wanted;
+        const page = await app.call(route, { ...body, ...asked }, signal);
+        if (!pager.arrive(asked, page.rows.length, page.more)) return load(body, signal, total);
+        if (page.more) {
+            pager.element.hidden = false;
+            pager.counted(page.total ?? total);
+        }
+        return page;
+    }
+    return { element: pager.element, load };
 }
 
 /**

@@ -138,7 +138,6 @@ function failureSheet(app, { name, jobs }, failures, refresh) {
     );
     const list = parts.listing(app, "Failed rows", shown, none);
     const all = button("Retry all", retryAll);
-    const extent = el("p", { className: "muted" });
     const header = parts.subheading(
         `Failed rows of ${name}`,
         Object.assign(parts.link("tables", table), { textContent: "Open the table" }),
@@ -146,13 +145,12 @@ function failureSheet(app, { name, jobs }, failures, refresh) {
         ...jobs.map((job) => runButton(app, job, refresh, jobs[1] ? `Run ${job}` : "Run now")),
     );
     return {
-        elements: [header, list.element, extent],
+        header,
+        list: list.element,
         end: list.end,
-        /** @type {(rows: object[], total: number) => Promise<void>} */
-        show(rows, total) {
+        /** @param {object[]} rows */
+        show(rows) {
             all.hidden = rows.length === 0;
-            const first = `The first ${rows.length} of ${parts.spellCount(total)}.`;
-            extent.textContent = total > rows.length && rows.length > 0 ? first : "";
             return list.show(rows);
         },
     };
@@ -167,26 +165,30 @@ export function mount(element, app) {
     /** @type {ReturnType<typeof failureSheet> | undefined} */
     let sheet;
     let layout = "";
+    const pages = parts.pages(app, "failed_rows", () => loading.now());
 
     /** @type {(transfer: Transfer, signal: AbortSignal) => Promise<void>} */
     async function showDetails(transfer, signal) {
         const { name, jobs, failed = 0 } = transfer;
         const why = whyNoRows(transfer);
-        const failures = why ?? (await app.call("failed_rows", { transfer: name }, signal));
+        const failures = why ?? (await pages.load({ transfer: name }, signal, failed));
         const wanted = JSON.stringify([
             name,
             jobs,
-            { ...failures, rows: failures.rows?.length > 0 },
+            { ...failures, rows: failures.rows?.length > 0, more: undefined },
         ]);
         if (wanted !== layout) {
             layout = wanted;
             sheet?.end();
             sheet = why ? undefined : failureSheet(app, transfer, failures, loading.now);
-            const header = parts.subheading(`Failed rows of ${name}`);
-            const elements = why ? [header, parts.emptyState(...why)] : (sheet?.elements ?? []);
-            details.replaceChildren(...elements);
+            if (sheet) details.replaceChildren(sheet.header, pages.element, sheet.list);
+            else if (why)
+                details.replaceChildren(
+                    parts.subheading(`Failed rows of ${name}`),
+                    parts.emptyState(...why),
+                );
         }
-        await sheet?.show(failures.rows, failed);
+        await sheet?.show(failures.rows);
     }
 
     const loading = parts.liveLoader(app, async (signal) => {

@@ -4,7 +4,8 @@ import { el } from "../dom.js";
 /**
  * A text is the value as the server spells it. What has a size is only to be had as a file.
  * @typedef {string | null | {size: number, start?: string}} Cell
- * @typedef {{cells: Cell[], key?: string[], version: string}} Row
+ * @typedef {Record<string, string>} Digests of the contents of BLOBs, by column
+ * @typedef {{cells: Cell[], key?: string[], version: string, digests?: Digests}} Row
  */
 
 /**

@@ -8,7 +8,7 @@ import { renderCell } from "./cells.js";
 
 /**
  * @typedef {object} Change
- * @property {(version: string) => Promise<unknown>} send
+ * @property {(seen: Pick<Row, "version" | "digests">) => Promise<unknown>} send
  * @property {Record<string, import("./cells.js").Cell>} [values] left out for a deletion
  */
 
@@ -21,14 +21,17 @@ import { renderCell } from "./cells.js";
 function comparison(table, seen, current, values) {
     const titles = ["Column", "As you saw it", "Theirs", ...(values ? ["Yours"] : [])];
     const lines = table.columns.map(({ name }, i) => {
-        const differs = JSON.stringify(seen.cells[i]) !== JSON.stringify(current.cells[i]);
+        const looksSame = JSON.stringify(seen.cells[i]) === JSON.stringify(current.cells[i]);
+        const note =
+            looksSame && seen.digests?.[name] !== current.digests?.[name] && " of other contents";
+        const theirs = renderCell(current.cells[i] ?? null);
         const isMine = values && Object.hasOwn(values, name);
         return el(
             "tr",
             {},
             el("th", { scope: "row" }, name),
             el("td", {}, renderCell(seen.cells[i])),
-            el("td", { className: differs ? "warn" : "" }, renderCell(current.cells[i] ?? null)),
+            el("td", { className: note || !looksSame ? "warn" : "" }, theirs, note),
             values &&
                 el("td", { className: isMine ? "mine" : "" }, isMine && renderCell(values[name])),
         );
@@ -47,13 +50,14 @@ function comparison(table, seen, current, values) {
  * @param {import("./cells.js").Table} table
  * @param {Row} seen
  * @param {Change} change
- * @returns {Promise<boolean>} whether the change was made
+ * @returns {Promise<boolean | undefined>} whether the change was made; undefined if the question
+ *     was left open
  */
 export async function changeRow(table, seen, change) {
     /** @type {Row | undefined} */
     let current;
     try {
-        await change.send(seen.version);
+        await change.send({ version: seen.version, digests: seen.digests });
         return true;
     } catch (error) {
         current = error instanceof Refusal ? error.result?.current : undefined;

@@ -9,8 +9,28 @@ import { valueField } from "./fields.js";
 /** @typedef {import("./cells.js").Table} Table */
 /** @typedef {{table: Table, row: import("./cells.js").Row, index: number}} Place */
 /** @typedef {Omit<import("../dialog.js").DialogOptions, "title">} Editor */
+/** @typedef {import("./cells.js").Digests} Digests */
 
 const LARGEST_UPLOAD = 256 * 1024 * 1024;
+
+/**
+ * A file that is downloaded, worked on and uploaded must still replace what was downloaded.
+ * @type {Map<string, Digests>} by cell
+ */
+const downloaded = new Map();
+
+/**
+ * What the row's BLOBs hold now. Without that the server takes them to have changed, so a failure
+ * is safe, and is left for the change itself to report.
+ * @param {Table} table
+ * @param {import("./cells.js").Row} row
+ * @param {string} [column] by default all
+ * @returns {Promise<Digests | undefined>}
+ */
+async function digestsOf(table, { key, cells }, column) {
+    if (!table.columns.some(({ type }, i) => type === "blob" && cells[i] !== null)) return {};
+    return call("digests", { table: table.name, key, column }).catch(() => undefined);
+}
 
 /**
  * @param {Blob} content
@@ -25,6 +45,7 @@ export function saveFile(content, name) {
 /**
  * @param {Place} place
  * @param {string | null | File} value
+ * @returns {Promise<boolean>} whether the editor is done with
  */
 async function store({ table, row, index }, value) {
     const column = table.columns[index].name;
@@ -33,12 +54,13 @@ async function store({ table, row, index }, value) {
     if (isFile && value.size > LARGEST_UPLOAD) throw new Error("A file may have 256 MiB at most.");
     const stored = await changeRow(table, row, {
         values: { [column]: isFile ? { size: value.size } : value },
-        send: (version) =>
+        send: (seen) =>
             isFile
-                ? upload("write_file", { ...target, version, column }, value)
-                : call("update", { ...target, version, values: { [column]: value } }),
+                ? upload("write_file", { ...target, ...seen, column }, value)
+                : call("update", { ...target, ...seen, values: { [column]: value } }),
     });
     if (stored) toast("Saved");
+    return stored !== undefined;
 }
 
 /**
@@ -51,7 +73,7 @@ function textEditor(place, cell) {
     async function submit() {
         const value = field.read();
         field.control.focus();
-        if (value !== undefined) await store(place, value);
+        return value === undefined || store(place, value);
     }
     const opened = () => "select" in field.control && field.control.select();
     return { content: [field.element], action: "Save", submit, opened };
@@ -67,11 +89,16 @@ function fileEditor(place, cell, editable) {
     const { table, row } = place;
     const column = table.columns[place.index];
     const problem = errorNotice();
+    const identity = JSON.stringify([table.name, row.key, column.name]);
+    const atOpening = editable ? digestsOf(table, row, column.name) : undefined;
+
     async function fetchFile() {
         const body = { table: table.name, key: row.key, column: column.name };
         const name = `${table.name}-${column.name}.${column.type === "text" ? "txt" : "bin"}`;
         try {
+            const digests = await atOpening;
             saveFile(await download("read_file", body), name);
+            if (digests) downloaded.set(identity, digests);
         } catch (error) {
             problem.textContent = reasonOf(error);
         }
@@ -98,7 +125,11 @@ function fileEditor(place, cell, editable) {
     };
     async function submit() {
         const value = isNull.checked ? null : file.files?.[0];
-        if (value !== undefined) await store(place, value);
+        if (value === undefined) return true;
+        const digests = downloaded.get(identity) ?? (await atOpening);
+        const isDone = await store({ ...place, row: { ...row, digests } }, value);
+        if (isDone) downloaded.delete(identity);
+        return isDone;
     }
     const choice = el("div", { className: "value-field" }, file, box);
     return { content: [state, choice, problem], action: "Save", submit };
@@ -201,15 +232,17 @@ export function deleteRow(table, row) {
     const lines = table.columns.map(({ name }, i) =>
         el("tr", {}, el("th", { scope: "row" }, name), el("td", {}, renderCell(row.cells[i]))),
     );
-    /** @param {string} version */
-    const send = (version) => call("delete", { table: table.name, key: row.key, version });
+    const atOpening = digestsOf(table, row);
+    /** @param {object} seen */
+    const send = (seen) => call("delete", { table: table.name, key: row.key, ...seen });
     return openDialog({
         title: `Delete this row of ${table.name}?`,
         content: [el("table", { className: "comparison" }, el("tbody", {}, ...lines))],
         action: "Delete",
         dangerous: true,
         async submit() {
-            if (await changeRow(table, row, { send })) toast("Deleted");
+            const seen = { ...row, digests: await atOpening };
+            if (await changeRow(table, seen, { send })) toast("Deleted");
         },
     });
 }

@@ -1,11 +1,11 @@
 // The table browser.
 import { contextControls } from "../context.js";
 import { button, el, errorNotice, reasonOf, toast } from "../dom.js";
+import { keepLatest } from "../latest.js";
+import { Pager } from "../pager.js";
 import { download, Refusal, ServerLost, watch } from "../server.js";
 import { deleteRow, insertRow, openCell, saveFile } from "./editors.js";
 import { Headers } from "./headers.js";
-import { keepLatest } from "./latest.js";
-import { Pager } from "./pager.js";
 import { createSheet } from "./sheet.js";
 
 /** @typedef {import("./cells.js").Table} Table */
@@ -154,7 +154,7 @@ function browse(element, app, table) {
 
     /**
      * The rows hold still under an editor.
-     * @param {Promise<boolean>} dialog
+     * @param {Promise<unknown>} dialog
      */
     async function edit(dialog) {
         isEditing = true;

@@ -1,4 +1,5 @@
 -- A declared table as the console sees it.
+local Paging = require("eslua.console.paging")
 local cells = require("eslua.console.cells")
 local core = require("eslua.core")
 local refusal = require("eslua.console.refusal")
@@ -16,7 +17,8 @@ local refusal = require("eslua.console.refusal")
 ---@class eslua.BrowsedRow
 ---@field cells any[] of the columns that are shown
 ---@field key? string[] nil if nothing tells it from the other rows
----@field version string differs once a cell does
+---@field version string differs once a cell does, but knows only the size of a BLOB
+---@field digests? table<string, string> of some of its BLOBs, by column
 
 ---@class eslua.Browsed
 ---@field entry string
@@ -86,6 +88,12 @@ function Browsed.open(body, caller)
     }, Browsed)
 end
 
+function Browsed:check_modifiable()
+    if not self.may_modify then
+        refusal.raise({ status = 403, message = self.entry .. " may only be read" })
+    end
+end
+
 ---@param name any
 ---@return eslua.BrowsedColumn
 function Browsed:column(name)
@@ -139,6 +147,38 @@ end
 function Browsed:read(key, lock)
     local row = core.browse(0, self.entry, { key = key }, { columns = self.names, lock = lock })
     return row and self:show(row)
+end
+
+---A page does not read its BLOBs, so these tell whether one that is to be replaced has changed.
+---@param key Row
+---@param columns eslua.BrowsedColumn[]
+---@return table<string, string> # for those of them that hold a BLOB
+function Browsed:digests(key, columns)
+    local digests = JSON.decode("{}")
+    for _, column in ipairs(columns) do
+        if column.type == "blob" and column.writable and not column.in_key then
+            digests[column.name] = core.digest_blob(self.entry, { key = key }, column.name)
+        end
+    end
+    return digests
+end
+
+---@param body table a request with a page's place, and perhaps an order
+---@param where? string
+---@param bind any[]
+---@return eslua.BrowsedRow[] rows
+---@return boolean more
+function Browsed:page(body, where, bind)
+    local paging = Paging.of(body)
+    local order = self:order(body, paging.from_end)
+    local found = core.browse(paging.offset, self.entry, {
+        columns = self.names,
+        where = where,
+        bind = where and bind,
+        order_by = order[1] and order,
+        limit = paging.limit + 1,
+    })
+    return paging:arrange(found, function(row) return self:show(row) end)
 end
 
 ---The request's order, made total so that pages neither skip nor repeat a row: by the key, or

@@ -1,12 +1,9 @@
 -- The routes that read a table.
 local Browsed = require("eslua.console.browsed")
-local core = require("eslua.core")
 local filters = require("eslua.console.filters")
 local refusal = require("eslua.console.refusal")
 
 local browsing = {}
-
-local LONGEST_PAGE = 500
 
 ---@param body table
 ---@param caller eslua.ConsoleCaller
@@ -24,36 +21,17 @@ function browsing.describe(body, caller)
     }
 end
 
----`offset` counts from the end if the request has `from_end`, so the last page costs what the
----first does. `more` says whether rows lie beyond the page, seen from that same end.
 ---@param body table
 ---@param caller eslua.ConsoleCaller
 ---@return {columns: string[], rows: eslua.BrowsedRow[], more: boolean}
 function browsing.page(body, caller)
     local browsed = Browsed.open(body, caller)
-    local limit = refusal.field(body, "limit", "integer", 50)
-    local offset = refusal.field(body, "offset", "integer", 0)
-    local from_end = refusal.field(body, "from_end", "boolean", false)
-    if limit < 1 or limit > LONGEST_PAGE then
-        refusal.raise({ status = 400, message = "limit must be from 1 to " .. LONGEST_PAGE })
-    end
-    local where, bind = filters.condition(browsed, body)
-    local order = browsed:order(body, from_end)
-    local found = core.browse(offset, browsed.entry, {
-        columns = browsed.names,
-        where = where,
-        bind = where and bind,
-        order_by = order[1] and order,
-        limit = limit + 1,
-    })
-    local rows, columns, count = {}, {}, math.min(#found, limit)
-    for i = 1, count do
-        rows[i] = browsed:show(found[from_end and count + 1 - i or i])
-    end
+    local rows, more = browsed:page(body, filters.condition(browsed, body))
+    local columns = {}
     for i, column in ipairs(browsed.columns) do
         columns[i] = column.name
     end
-    return { columns = columns, rows = rows, more = #found > limit }
+    return { columns = columns, rows = rows, more = more }
 end
 
 ---Apart from the page, since it may take far longer.
@@ -65,6 +43,16 @@ function browsing.count(body, caller)
     local where, bind = filters.condition(browsed, body)
     local sql = "SELECT count(*) FROM " .. browsed.sql.table
     return SQL_VALUE(browsed.database, where and sql .. " WHERE " .. where or sql, bind)
+end
+
+---Of the request's `column`, or else of all the row's BLOBs.
+---@param body table
+---@param caller eslua.ConsoleCaller
+---@return table<string, string>
+function browsing.digests(body, caller)
+    local browsed = Browsed.open(body, caller)
+    local columns = body.column and { browsed:column(body.column) } or browsed.columns
+    return browsed:digests(browsed:key_of(body), columns)
 end
 
 ---@param body table

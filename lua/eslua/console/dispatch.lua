@@ -2,6 +2,7 @@
 local context = require("eslua.console.context")
 local refusal = require("eslua.console.refusal")
 local routes = require("eslua.console.routes")
+local text = require("eslua.text")
 
 ---@class eslua.ConsoleCaller
 ---@field name string the token's
@@ -35,13 +36,6 @@ local function run(name, way, json, caller)
     return require("eslua.console." .. route.module)[name](body, caller)
 end
 
----A database may word its errors in another encoding.
----@param text string
----@return string
-local function as_utf8(text)
-    return utf8.len(text) and text or (text:gsub("[\128-\255]", "?"))
-end
-
 ---@param name string
 ---@param way "plain"|"upload"|"download"
 ---@param json string
@@ -61,7 +55,8 @@ return function(name, way, json, token, access, kept_context, file)
         return 200, JSON.encode(answer), caller.context ~= before and JSON.encode(caller.context)
     end
     local refused = refusal.of(result) or error(result, 0)
-    local message = { level = "error", text = as_utf8(refused.message), column = refused.column }
+    local words = text.as_utf8(refused.message) -- A database may use another encoding.
+    local message = { level = "error", text = words, column = refused.column }
     local answer = { ok = false, result = refused.result or NULL, messages = { message } }
     return refused.status, JSON.encode(answer), false
 end

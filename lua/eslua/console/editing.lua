@@ -10,9 +10,7 @@ local editing = {}
 ---@return eslua.Browsed
 local function open_to_modify(body, caller)
     local browsed = Browsed.open(body, caller)
-    if not browsed.may_modify then
-        refusal.raise({ status = 403, message = browsed.entry .. " may only be read" })
-    end
+    browsed:check_modifiable()
     return browsed
 end
 
@@ -51,16 +49,34 @@ local function log(caller, deed, browsed)
     LOG.info(("the token %s %s a row of %s"):format(caller.name, deed, browsed.entry))
 end
 
----Makes a change if the row is still the `version` that the page has seen.
+---@param current eslua.BrowsedRow
+---@param body table a request that has `version`, and `digests` if it replaces a BLOB
+---@return boolean
+local function is_as_seen(current, body)
+    local seen = refusal.field(body, "digests", "table", {})
+    for name, digest in pairs(current.digests) do
+        if seen[name] ~= digest then
+            return false
+        end
+    end
+    return current.version == body.version
+end
+
+---Makes a change if the row is still as the page has seen it.
 ---@param browsed eslua.Browsed
 ---@param body table
+---@param replaced eslua.BrowsedColumn[] those whose values the change does away with
 ---@param change fun(key: Row)
 ---@return eslua.BrowsedRow? # as it is afterwards
-local function change_row(browsed, body, change)
-    local key, version = browsed:key_of(body), refusal.field(body, "version", "string")
+local function change_row(browsed, body, replaced, change)
+    local key = browsed:key_of(body)
+    refusal.field(body, "version", "string")
     return DB_TRANSACTION(browsed.database, function()
         local current = browsed:read(key, true)
-        if not current or current.version ~= version then
+        if current then
+            current.digests = browsed:digests(key, replaced)
+        end
+        if not current or not is_as_seen(current, body) then
             refusal.raise({
                 status = 409,
                 message = ("someone else has %s this row"):format(
@@ -90,10 +106,14 @@ end
 function editing.update(body, caller)
     local browsed = open_to_modify(body, caller)
     local row = read_values(browsed, body, false)
-    if next(row) == nil then
+    local replaced = {}
+    for name in pairs(row) do
+        replaced[#replaced + 1] = browsed:column(name)
+    end
+    if #replaced == 0 then
         refusal.raise({ status = 400, message = "values must name a column" })
     end
-    local changed = change_row(browsed, body, function(key)
+    local changed = change_row(browsed, body, replaced, function(key)
         for name, value in pairs(key) do
             row[name] = value
         end
@@ -107,7 +127,7 @@ end
 ---@param caller eslua.ConsoleCaller
 function editing.delete(body, caller)
     local browsed = open_to_modify(body, caller)
-    change_row(browsed, body, function(key)
+    change_row(browsed, body, browsed.columns, function(key)
         DBS_DELETE(browsed.entry, { key = key })
     end)
     log(caller, "deleted", browsed)
@@ -119,7 +139,7 @@ end
 function editing.write_file(body, caller)
     local browsed = open_to_modify(body, caller)
     local column = writable_column(browsed, body.column, false)
-    local changed = change_row(browsed, body, function(key)
+    local changed = change_row(browsed, body, { column }, function(key)
         DBS_UPDATE_BLOB(browsed.entry, { key = key }, column.name, caller.file)
     end)
     log(caller, "stored a file in", browsed)

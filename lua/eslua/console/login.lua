@@ -20,7 +20,6 @@ function login.login_state(_, caller)
         context = caller.context or {},
         tables = tables,
         time_zone = core.configured("time_zone"),
-        version = core.version(),
     }
 end
 

@@ -15,6 +15,7 @@ return {
     describe = { access = "read", module = "browsing" },
     page = { access = "read", module = "browsing" },
     count = { access = "read", module = "browsing" },
+    digests = { access = "read", module = "browsing" },
     read_file = { access = "read", module = "browsing", way = "download" },
     export = { access = "read", module = "export", way = "download" },
 

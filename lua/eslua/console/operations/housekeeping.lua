@@ -1,11 +1,10 @@
 -- The routes about what housekeeping will do and has done. None of them changes a row.
+local Paging = require("eslua.console.paging")
 local core = require("eslua.core")
 local refusal = require("eslua.console.refusal")
 local shown = require("eslua.console.operations.shown")
 
 local housekeeping = {}
-
-local MOST_RECORDS = 200
 
 ---@param rows Row[] that each name a `table`
 ---@param caller eslua.ConsoleCaller
@@ -65,28 +64,36 @@ local function in_local_time(cutoff)
         end))
 end
 
----@param _ table
+---@param record Row
 ---@param caller eslua.ConsoleCaller
----@return {records: table[], total: integer} # the latest, the newest first
-function housekeeping.audit(_, caller)
-    local all, records = visible(core.audit(), caller), {}
-    for i = 1, math.min(#all, MOST_RECORDS) do
-        local record = all[#all + 1 - i]
-        record.cutoff = in_local_time(record.cutoff)
-        records[i] = {
-            start = shown.time(record.start),
-            table = record.table,
-            action = record.action,
-            rows = record.rows,
-            outcome = record.outcome,
-        }
-        -- These name accounts, cases, folders, and columns that the console may not show.
-        local details = { "rule", "cutoff", "columns", "reference", "user", "node" }
-        for _, name in ipairs(caller.access == "admin" and details or {}) do
-            records[i][name] = record[name]
-        end
+---@return table
+local function show_record(record, caller)
+    record.cutoff = in_local_time(record.cutoff)
+    local row = {
+        start = shown.time(record.start),
+        table = record.table,
+        action = record.action,
+        rows = record.rows,
+        outcome = record.outcome,
+    }
+    -- These name accounts, cases, folders, and columns that the console may not show.
+    local details = { "rule", "cutoff", "columns", "reference", "user", "node" }
+    for _, name in ipairs(caller.access == "admin" and details or {}) do
+        row[name] = record[name]
     end
-    return { records = records, total = #all }
+    return row
+end
+
+---@param body table
+---@param caller eslua.ConsoleCaller
+---@return {rows: table[], more: boolean, total: integer} # the newest first
+function housekeeping.audit(body, caller)
+    local paging, all = Paging.of(body), visible(core.audit(), caller)
+    for i = 1, #all // 2 do
+        all[i], all[#all + 1 - i] = all[#all + 1 - i], all[i]
+    end
+    local rows, more = paging:cut(all, function(record) return show_record(record, caller) end)
+    return { rows = rows, more = more, total = #all }
 end
 
 return housekeeping

@@ -1,4 +1,5 @@
 -- The routes about jobs and their runs.
+local Paging = require("eslua.console.paging")
 local core = require("eslua.core")
 local refusal = require("eslua.console.refusal")
 local shown = require("eslua.console.operations.shown")
@@ -6,7 +7,6 @@ local text = require("eslua.text")
 
 local jobs = {}
 
-local MOST_RUNS = 100
 local PATIENCE, GLANCE = 10, 0.1 -- seconds
 
 ---@return eslua.Agenda
@@ -45,26 +45,33 @@ function jobs.jobs()
     return list
 end
 
+---@param run table of a job's history
+---@param caller eslua.ConsoleCaller
+---@return table
+local function show_run(run, caller)
+    -- When a crash was noticed says nothing of how long the run took.
+    local is_timed = run.ended and run.outcome ~= "crashed"
+    return {
+        run = run.run,
+        trigger = run.trigger,
+        attempt = run.attempt,
+        outcome = run.outcome,
+        started = shown.time(run.started),
+        seconds = is_timed and math.max(run.ended:epoch() - run.started:epoch(), 0) or nil,
+        file = caller.access == "admin" and run.file and text.as_utf8(run.file) or nil,
+        error = shown.error(run.error, caller),
+    }
+end
+
 ---@param body table
 ---@param caller eslua.ConsoleCaller
----@return table[] # the latest, the newest first
+---@return {rows: table[], more: boolean, total: integer?} # the newest first
 function jobs.runs(body, caller)
-    local agenda, runs = open_agenda(), {}
-    for i, run in ipairs(agenda:history(find_job(agenda, body).name, MOST_RUNS)) do
-        -- When a crash was noticed says nothing of how long the run took.
-        local is_timed = run.ended and run.outcome ~= "crashed"
-        runs[i] = {
-            run = run.run,
-            trigger = run.trigger,
-            attempt = run.attempt,
-            outcome = run.outcome,
-            started = shown.time(run.started),
-            seconds = is_timed and math.max(run.ended:epoch() - run.started:epoch(), 0) or nil,
-            file = caller.access == "admin" and run.file and text.as_utf8(run.file) or nil,
-            error = shown.error(run.error, caller),
-        }
-    end
-    return runs
+    local agenda, paging = open_agenda(), Paging.of(body)
+    local needed = paging.from_end and math.maxinteger or paging.offset + paging.limit + 1
+    local history = agenda:history(find_job(agenda, body).name, needed)
+    local rows, more = paging:cut(history, function(run) return show_run(run, caller) end)
+    return { rows = rows, more = more, total = #history < needed and #history or nil }
 end
 
 ---Returns once the run has begun.

@@ -10,8 +10,6 @@ local shown = require("eslua.console.operations.shown")
 
 local transfers = {}
 
-local MOST_ROWS = 100
-
 ---@param source eslua.TransferSource
 ---@param caller eslua.ConsoleCaller
 ---@return eslua.Browsed? # nil unless an entry lets the table and its mark be read
@@ -122,22 +120,13 @@ end
 ---@return table
 function transfers.failed_rows(body, caller)
     local source, browsed = open(body, caller)
-    local mark, order = source.mark --[[@as eslua.Mark]], browsed:order({}, false)
-    local where, bind = mark:is("failed")
-    local rows = {}
-    for i, row in ipairs(core.browse(0, browsed.entry, {
-        columns = browsed.names,
-        where = where,
-        bind = bind,
-        order_by = order[1] and order,
-        limit = MOST_ROWS,
-    })) do
-        rows[i] = browsed:show(row)
-    end
+    local mark = source.mark --[[@as eslua.Mark]]
+    local rows, more = browsed:page(body, mark:is("failed"))
     return {
         table = browsed.entry,
         columns = browsed.columns,
         rows = rows,
+        more = more,
         mark = mark.column.name,
         error_text = mark.error_text and mark.error_text.name,
         may_retry = browsed.may_modify,
@@ -151,9 +140,7 @@ end
 ---@return integer
 local function flag_as_new(body, caller, only_one)
     local source, browsed = open(body, caller)
-    if not browsed.may_modify then
-        refusal.raise({ status = 403, message = browsed.entry .. " may only be read" })
-    end
+    browsed:check_modifiable()
     local mark = source.mark --[[@as eslua.Mark]]
     local where, bind = mark:is("failed")
     if only_one then

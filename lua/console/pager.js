@@ -1,6 +1,6 @@
-// Which rows are shown. A page is counted from the end that it was reached from, so neither end
+// Which rows of a list are shown. A page is counted from the end that it was reached from, so neither end
 // of a long table needs its rows to be counted or passed over.
-import { button, el } from "../dom.js";
+import { button, el } from "./dom.js";
 
 const SIZES = [25, 50, 100, 200];
 
@@ -87,7 +87,7 @@ export class Pager {
         return true;
     }
 
-    /** @param {number} total */
+    /** @param {number | undefined} total */
     counted(total) {
         this.#total = total;
         this.#show();
