@@ -70,4 +70,5 @@ endif()
 add_executable(floor EXCLUDE_FROM_ALL tools/benchmarks/programs/floor.c)
 target_link_libraries(floor PRIVATE PkgConfig::RUNTIME_LIBS Threads::Threads)
 
+include(cmake/Faults.cmake)
 include(cmake/Fuzzers.cmake)

@@ -1,0 +1,125 @@
+// Counts the points, and decides which one strikes.
+#include "fault.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const struct {
+    const char *name;
+    int cause;
+} points[] = {
+    [FILE_CREATE] = {"file.create", ENOSPC},
+    [FILE_OPEN] = {"file.open", EMFILE},
+    [FILE_READ] = {"file.read", EIO},
+    [FILE_WRITE] = {"file.write", ENOSPC},
+    [FILE_FLUSH] = {"file.flush", ENOSPC},
+    [FILE_SYNC] = {"file.sync", EIO},
+    [FILE_TRUNCATE] = {"file.truncate", EIO},
+    [FILE_RENAME] = {"file.rename", ENOSPC},
+    [FILE_REMOVE] = {"file.remove", EIO},
+    [FOLDER_CREATE] = {"folder.create", ENOSPC},
+    [SOCKET_CONNECT] = {"socket.connect", ECONNREFUSED},
+    [SOCKET_ACCEPT] = {"socket.accept", ECONNABORTED},
+    [SOCKET_SEND] = {"socket.send", EPIPE},
+    [SOCKET_RECEIVE] = {"socket.receive", ECONNRESET},
+};
+
+static enum { NONE, FAIL, KILL, FULL } how;
+static long countdown;
+static int trace;
+static char folder[PATH_MAX]; // of the trace, with a slash at its end
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void refuse_order(void) {
+    dprintf(STDERR_FILENO, "ESLUA_FAULT must be \"fail|kill|full N TRACE\", with a file to make\n");
+    _exit(EXIT_FAILURE);
+}
+
+// The programs that this one starts get no faults.
+__attribute__((constructor)) static void read_order(void) {
+    const char *order = getenv("ESLUA_FAULT");
+    if (!order)
+        return;
+    static const char *const words[] = {[FAIL] = "fail ", [KILL] = "kill ", [FULL] = "full "};
+    int word = FAIL;
+    while (strncmp(order, words[word], strlen(words[word])) != 0)
+        if (++word > FULL)
+            refuse_order();
+    char *path;
+    countdown = strtol(order + strlen(words[word]), &path, 10);
+    path += strspn(path, " ");
+    trace = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
+    if (trace < 0 || !realpath(path, folder))
+        refuse_order();
+    strrchr(folder, '/')[1] = '\0';
+    unsetenv("ESLUA_FAULT");
+    unsetenv("LD_PRELOAD");
+    how = word;
+}
+
+static bool is_armed(void) {
+    struct stat status;
+    return how != NONE && fstat(trace, &status) == 0 && status.st_nlink > 0;
+}
+
+// A thread's run of reads or of writes on one file is one step.
+static bool repeats(Point point, const char *place) {
+    static _Thread_local Point last_point;
+    static _Thread_local char last_place[PATH_MAX];
+    bool same = point == last_point && strcmp(place, last_place) == 0;
+    last_point = point;
+    snprintf(last_place, sizeof last_place, "%s", place);
+    return same && (point == FILE_READ || point == FILE_WRITE);
+}
+
+static bool pass(Point point, const char *place) {
+    bool is_step = !repeats(point, place);
+    if (how == FULL && points[point].cause != ENOSPC)
+        return false;
+    pthread_mutex_lock(&lock);
+    bool strikes = is_step && --countdown == 0;
+    if (is_step)
+        dprintf(trace, "%s%s %s\n", strikes ? "!" : "", points[point].name, place);
+    if (strikes && how == KILL)
+        raise(SIGKILL);
+    bool fails = strikes || (how == FULL && countdown <= 0);
+    pthread_mutex_unlock(&lock);
+    if (fails)
+        errno = points[point].cause;
+    return fails;
+}
+
+static bool pass_if_ours(Point point, const char *path) {
+    return strncmp(path, folder, strlen(folder)) == 0 && pass(point, path + strlen(folder));
+}
+
+bool fault_at_path(Point point, const char *path) {
+    if (!is_armed())
+        return false;
+    char here[PATH_MAX], absolute[2 * PATH_MAX];
+    if (path[0] == '/' || !getcwd(here, sizeof here))
+        return pass_if_ours(point, path);
+    snprintf(absolute, sizeof absolute, "%s/%s", here, path);
+    return pass_if_ours(point, absolute);
+}
+
+bool fault_at_descriptor(Point point, int descriptor) {
+    if (descriptor <= STDERR_FILENO || !is_armed())
+        return false;
+    char name[sizeof "/proc/self/fd/2147483647"], path[PATH_MAX] = "";
+    snprintf(name, sizeof name, "/proc/self/fd/%d", descriptor);
+    if (point >= SOCKET_CONNECT)
+        return pass(point, strrchr(name, '/') + 1);
+    struct stat status;
+    return fstat(descriptor, &status) == 0 && !S_ISFIFO(status.st_mode) &&
+           readlink(name, path, sizeof path - 1) > 0 && pass_if_ours(point, path);
+}
