@@ -285,5 +285,11 @@ db.describe("SQL text", function()
                 go]])
             assert.same({ "1|a|5", "2|b|5" }, db.items("id, note, amount"))
         end)
+
+        it("takes the delimiter of SET TERM, even one that looks like a quote", function()
+            run("set term '! ;\nGO\nupdate item set amount = 3 '! update item set note = null")
+            run("set term ' ;\nGO\nupdate item set amount = amount + 1")
+            assert.same({ "NULL|4", "NULL|4" }, db.items("note, amount"))
+        end)
     end
 end)

@@ -189,20 +189,22 @@ static Token read_token(const Lexer *lexer, const char *at) {
     return token_of(TOKEN_SYMBOL, at, end_of_symbol(at));
 }
 
-void lexer_jump(Lexer *lexer, const char *place) {
+void lexer_next(Lexer *lexer) {
     lexer->previous = lexer->token;
-    lexer->token = read_token(lexer, skip_blanks(lexer, place));
+    lexer->token = read_token(lexer, skip_blanks(lexer, lexer->token.end));
     if (lexer->token.type == TOKEN_FENCE)
         lexer->fenced = lexer->token.start[0] == '/';
 }
 
-void lexer_next(Lexer *lexer) {
-    lexer_jump(lexer, lexer->token.end);
+// The token at hand may reach past the place, so it must not become the previous one.
+void lexer_jump(Lexer *lexer, const char *place) {
+    lexer->token = (Token){TOKEN_END, place, place};
+    lexer_next(lexer);
 }
 
 Lexer lexer_start(const SqlSyntax *syntax, const char *text) {
-    Lexer lexer = {.syntax = syntax, .token = {TOKEN_END, text, text}};
-    lexer_next(&lexer);
+    Lexer lexer = {.syntax = syntax};
+    lexer_jump(&lexer, text);
     return lexer;
 }
 

@@ -37,7 +37,7 @@ Lexer lexer_start(const SqlSyntax *syntax, const char *text);
 // At the end it stays there.
 void lexer_next(Lexer *lexer);
 
-// Goes on from another place in the same text.
+// Goes on from another place in the same text, as if the text began there.
 void lexer_jump(Lexer *lexer, const char *place);
 
 // Steps over `phrase` if that is what comes next. Its parts are separated by spaces. Each is a
