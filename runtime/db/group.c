@@ -5,6 +5,7 @@ enum {
     ROWS_IN_LOAD = 100 * 1000, // and so the most that are sent again to name a bad one
     PARAMS_IN_STATEMENT = 2000,
     BYTES_IN_STATEMENT = 256 * 1024,
+    BYTES_SORTED = 16 * BYTES_IN_STATEMENT,
 };
 
 // The rows that wait to go together. They give the same columns.
@@ -15,6 +16,7 @@ typedef struct Group {
     bool loads;
     ColumnSet columns;
     bool columns_suit; // those columns can be written in a group
+    bool sorts;        // they go in the order of the key
     GArray *values;
     GHashTable *keys;   // hashes of an upsert's, since one statement may touch a row only once
     size_t first, next; // in the list: the group's first row, and the first that is in none yet
@@ -91,12 +93,23 @@ static bool suits_upsert(const Group *group) {
     return sets_any && known == table->info.column_count;
 }
 
+// An index takes scattered keys far more slowly than ascending ones. Text cannot be sorted here,
+// since only the database knows which spellings are one key.
+static bool may_sort(const Group *group) {
+    const Table *table = group->query->table;
+    return is_upsert(group) && table->info.clashes_by_keys &&
+           table->columns[group->list->key.places[0]].info->type.kind == TYPE_INTEGER;
+}
+
 static void take_columns(Group *group, ColumnSet given) {
     group->columns.count = given.count;
     memcpy(group->columns.places, given.places, given.count * sizeof(size_t));
     group->columns_suit = given.count > 0 && (!is_upsert(group) || suits_upsert(group));
+    group->sorts = group->columns_suit && may_sort(group);
     if (group->columns_suit)
-        group->most = group->loads ? BATCH_ROWS : rows_in_statement(group);
+        group->most = group->sorts   ? SIZE_MAX
+                      : group->loads ? BATCH_ROWS
+                                     : rows_in_statement(group);
 }
 
 static bool has_columns(const Group *group, ColumnSet given) {
@@ -150,6 +163,13 @@ static bool next_may_join(Group *group) {
     return key != 0 && g_hash_table_add(group->keys, GSIZE_TO_POINTER(key));
 }
 
+static size_t bytes_of(const Value *row, size_t width) {
+    size_t bytes = width * sizeof *row;
+    for (size_t i = 0; i < width; i++)
+        bytes += value_has_bytes(row[i]) ? row[i].size : 0;
+    return bytes;
+}
+
 // Replaces the waiting rows with as many of the next ones as can go with them.
 static void gather(Group *group) {
     Writer *writer = group->list->writer;
@@ -160,11 +180,10 @@ static void gather(Group *group) {
     g_array_set_size(group->values, 0);
     g_hash_table_remove_all(group->keys);
     while ((group->waiting == 0 || group->waiting < group->most) &&
-           group->bytes < BYTES_IN_STATEMENT && next_may_join(group)) {
+           group->bytes < (group->sorts ? BYTES_SORTED : BYTES_IN_STATEMENT) &&
+           next_may_join(group)) {
         g_array_append_vals(group->values, writer->values, (guint)writer->given.count);
-        for (size_t i = 0; i < writer->given.count; i++)
-            group->bytes +=
-                sizeof(Value) + (value_has_bytes(writer->values[i]) ? writer->values[i].size : 0);
+        group->bytes += bytes_of(writer->values, writer->given.count);
         group->waiting++;
         group->next++;
     }
@@ -201,18 +220,31 @@ static bool load(Group *group, Error *error) {
         lease, lease->link->driver->load(lease->link, &load, lease_wait(lease), error), sql, error);
 }
 
+// All that a statement takes, or else a power of two, so that lists of any length need only a few
+// prepared statements.
+static size_t rows_that_fit(const Group *group, const Rowset *rows, size_t done) {
+    size_t most = rows_in_statement(group), count = 0;
+    for (size_t bytes = 0; count < MIN(most, rows->count - done) && bytes < BYTES_IN_STATEMENT;)
+        bytes += bytes_of(rowset_row(rows, done + count++), rows->width);
+    return count == most ? most : (size_t)1 << (g_bit_storage(count) - 1);
+}
+
+static void sort_by_key(const Group *group, Rowset *rows) {
+    size_t column = 0;
+    while (group->columns.places[column] != group->list->key.places[0])
+        column++;
+    rowset_sort(rows, column, &group->list->writer->passing);
+}
+
 static bool send(Group *group, Error *error) {
     if (group->loads && (group->waiting >= LEAST_FOR_LOAD || group->bytes >= BYTES_IN_STATEMENT))
         return load(group, error);
-    size_t most = rows_in_statement(group);
-    for (size_t done = 0, count; done < group->waiting; done += count) {
-        // Powers of two, so that lists of any length need only a few prepared statements.
-        count = group->waiting - done >= most
-                    ? most
-                    : (size_t)1 << (g_bit_storage(group->waiting - done) - 1);
-        writer_start_insert(group->list->writer, group->columns,
-                            &g_array_index(group->values, Value, done * group->columns.count),
-                            count);
+    Rowset rows = {NULL, group->columns.count, (Value *)group->values->data, group->waiting};
+    if (group->sorts)
+        sort_by_key(group, &rows);
+    for (size_t done = 0, count; done < rows.count; done += count) {
+        count = rows_that_fit(group, &rows, done);
+        writer_start_insert(group->list->writer, group->columns, rowset_row(&rows, done), count);
         if (is_upsert(group))
             add_upsert(group);
         if (!query_run(group->query, NULL, error))

@@ -167,8 +167,9 @@ bool catalogue_describe(Link *link, const char *schema, const char *name, Wait w
 
     *table = (TableInfo){.name = read_table_name(arena, rows.values),
                          .plain = is_yes(rows.values[4]),
-                         .no_rollback = rows.width > 5 && is_yes(rows.values[5]),
-                         .versioned = rows.width > 6 && is_yes(rows.values[6])};
+                         .clashes_by_keys = rows.width > 5 && is_yes(rows.values[5]),
+                         .no_rollback = rows.width > 6 && is_yes(rows.values[6]),
+                         .versioned = rows.width > 7 && is_yes(rows.values[7])};
     if (!read_columns(&inquiry, table))
         return false;
     return table->name.is_view || (read_keys(&inquiry, table) && read_references(&inquiry, table));

@@ -38,6 +38,9 @@ typedef struct TableInfo {
     // Inserting many rows at once gives what inserting them one by one would: an ordinary table
     // with no trigger, rule, row security or reference to itself.
     bool plain;
+    // Two rows can clash only by being equal on `key` or one of `unique`, and integers that differ
+    // are never equal there.
+    bool clashes_by_keys;
     bool no_rollback; // its engine keeps every write at once, as MyISAM and Aria do
     bool versioned;   // it keeps the former states of its rows, which queries can ask for
 } TableInfo;
@@ -57,8 +60,8 @@ bool catalogue_describe(Link *link, const char *schema, const char *name, Wait w
 // is NULL only in CATALOGUE_TABLE, or where the database has none.
 typedef enum CatalogueQuestion {
     CATALOGUE_TABLES,     // schema, name, is_view, visible
-    CATALOGUE_TABLE,      // schema, name, is_view, visible, plain, and where some tables have
-                          // no transactions, no_rollback and versioned; one row or none
+    CATALOGUE_TABLE,      // schema, name, is_view, visible, plain, and as far as the dialect has
+                          // them, clashes_by_keys, no_rollback and versioned; one row or none
     CATALOGUE_COLUMNS,    // name, declared, default_sql, nullable, identity, generated, and a
                           // spelling of the type for the dialect's read_type (a domain's base)
     CATALOGUE_KEYS,       // key's name, is_primary, column; by key, then in the key's order

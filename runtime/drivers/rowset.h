@@ -27,3 +27,7 @@ Field *fields_copy(Arena *arena, const Field *fields, size_t width);
 
 // Copies the values with their bytes.
 Value *values_copy(Arena *arena, const Value *values, size_t count);
+
+// Puts the rows in the order of one column's integers, as a copy in the arena. Equal ones keep
+// their order. Returns where each row was before.
+size_t *rowset_sort(Rowset *rows, size_t column, Arena *arena);

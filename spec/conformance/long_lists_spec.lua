@@ -108,6 +108,30 @@ db.describe("a long list does what its rows would do one by one, with", function
     end
 end)
 
+db.describe("a list of upserts", function()
+    it("fails where only the order of its keys would get past a unique index", function()
+        db.create("seat", "id integer primary key, holder integer")
+        witness.run("create unique index one_each on seat (holder)"
+            .. (db.has.partial_indexes and " where holder > 0" or ""))
+        witness.run("insert into seat values (1, 7), (2, 8)")
+        expect.fails(_ERR_DUPLICATE_KEY, function()
+            DBS_INSUPD("seat", { { id = 2, holder = 7 }, { id = 1, holder = 9 } })
+        end, { row = 1 })
+        assert.same({ "1|7", "2|8" }, witness.rows("select * from seat order by id"))
+    end)
+
+    it("keeps the last of each key, through many statements of wide rows", function()
+        db.create("page", "id integer primary key, place integer, body {text}")
+        local rows = {}
+        for place = 1, 300 do
+            rows[place] = { id = place * 37 % 200, place = place, body = ("x"):rep(place * 150) }
+        end
+        assert.equal(300, DBS_INSUPD("page", rows))
+        assert.equal("200|101", witness.value([[select count(*), min(place) from page
+            where id = place * 37 % 200 and length(body) = place * 150]]))
+    end)
+end)
+
 db.describe("a list that is read while it is being written", function()
     it("names a row that is no row, and leaves nothing", function()
         db.create_items(0)

@@ -108,6 +108,9 @@ static const char *const questions[CATALOGUE_QUESTION_COUNT] = {
         "   WHERE " NAMED("event_object_schema", "event_object_table") ")"
         "  AND NOT EXISTS (SELECT 1 FROM information_schema.key_column_usage WHERE " THE_TABLE
         "   AND referenced_table_schema = table_schema AND referenced_table_name = table_name),"
+        // In a YEAR, 99 is 1999.
+        "  NOT EXISTS (SELECT 1 FROM information_schema.columns WHERE " THE_TABLE
+        "   AND data_type = 'year'),"
         "  engine IN (SELECT engine FROM information_schema.engines WHERE transactions = 'NO'),"
         "  table_type = 'SYSTEM VERSIONED'"
         " FROM information_schema.tables WHERE " THE_TABLE,
@@ -139,7 +142,7 @@ static const char holds_up_sql[] =
 
 static bool ask(Link *link, CatalogueQuestion question, const char *schema, const char *name,
                 Wait wait, Arena *arena, Rowset *rows, Error *error) {
-    Value params[6];
+    Value params[8];
     Statement statement = {.sql = questions[question], .params = params, .reusable = true};
     for (const char *at = statement.sql; (at = strchr(at, '?')); at++) {
         const char *text = statement.param_count % 2 == 0 ? schema : name;

@@ -148,15 +148,22 @@ static const char tables_sql[] =
     "select " TABLE_NAME " from" ALL_TABLES " where n.oid = pg_catalog.pg_my_temp_schema()"
     " or (n.nspname !~ '^pg_' and n.nspname <> 'information_schema') order by 1, 2";
 
-// A table is only as plain as each of its partitions.
-static const char table_sql[] =
-    "select " TABLE_NAME ", (with recursive family(id) as (select c.oid union all"
+#define FAMILY                                                                                     \
+    "with recursive family(id) as (select c.oid union all"                                         \
     " select inhrelid from family join pg_catalog.pg_inherits on inhparent = id)"
+
+// A table is only as plain as each of its partitions, any of which may have a key of its own.
+static const char table_sql[] =
+    "select " TABLE_NAME ", (" FAMILY
     " select bool_and(m.relkind in ('r', 'p') and not m.relhasrules and not m.relrowsecurity"
     " and not exists (select from pg_catalog.pg_trigger where tgrelid = id and not tgisinternal)"
     " and not exists (select from pg_catalog.pg_constraint"
     " where conrelid = id and confrelid in (id, c.oid)))::int"
-    " from family join pg_catalog.pg_class m on m.oid = id)" WANTED_TABLE;
+    " from family join pg_catalog.pg_class m on m.oid = id),"
+    " (not exists (" FAMILY " select from family join pg_catalog.pg_index on indrelid = id"
+    " where indisexclusion or (indisunique and (indpred is not null or indexprs is not null"
+    " or not indisvalid or (id <> c.oid and not exists"
+    " (select from pg_catalog.pg_inherits where inhrelid = indexrelid))))))::int" WANTED_TABLE;
 
 // clang-format off
 static const char columns_sql[] =

@@ -36,7 +36,10 @@ static const char table_sql[] =
     "                                 SELECT type, tbl_name FROM sqlite_temp_schema) s"
     "                  WHERE s.type = 'trigger' AND s.tbl_name = t.name COLLATE NOCASE)"
     "  AND NOT EXISTS (SELECT 1 FROM pragma_foreign_key_list(t.name, t.schema) f"
-    "                  WHERE f.\"table\" = t.name COLLATE NOCASE)"
+    "                  WHERE f.\"table\" = t.name COLLATE NOCASE),"
+    "  NOT EXISTS (SELECT 1 FROM pragma_index_list(t.name, t.schema) i"
+    "              CROSS JOIN pragma_index_info(i.name, t.schema) c"
+    "              WHERE i.\"unique\" AND (i.partial OR c.cid < 0))"
     " FROM " WANTED ", (SELECT * FROM " RELATIONS
     "                   UNION ALL SELECT 'main', '" PARAMS_NAME "', 'view', 1) t"
     " WHERE t.name = w.name COLLATE NOCASE"

@@ -3,6 +3,7 @@ local setup = require("spec.support.setup")
 return {
     has = {
         server = true,
+        partial_indexes = true,
         procedures = true,
         schemas = true,
         serialisation_failures = true,

@@ -4,6 +4,7 @@ return {
     has = {
         deferred_constraints = true,
         loose_types = true,
+        partial_indexes = true,
         transactional_ddl = true,
         zero_in_text = true,
     },
