@@ -132,22 +132,75 @@ static int raise_with_contexts(lua_State *L, const Error *error, int contexts, s
     return raise_again(L);
 }
 
-static void push_results(lua_State *L, const Rowset *answers, int contexts, size_t count) {
-    Shaper shaper = push_shaper(L);
-    lua_pushliteral(L, "context");
-    int name = lua_gettop(L);
-    lua_createtable(L, (int)MIN(count, INT_MAX), 0);
-    for (size_t i = 0; i < count; i++) {
-        lua_createtable(L, (int)MIN(answers[i].count, INT_MAX), 1);
-        for (size_t row = 0; row < answers[i].count; row++) {
-            push_answer_row(L, &shaper, &answers[i], row);
-            lua_rawseti(L, -2, (lua_Integer)row + 1);
-        }
-        lua_pushvalue(L, name);
-        lua_rawgeti(L, contexts, (lua_Integer)i + 1);
+// The list of a bundle's results, which is built while the database still looks for rows.
+typedef struct Results {
+    lua_State *L;
+    int list, contexts; // places on the stack
+    Shaper shaper;      // at its top
+    bool spoilt;        // by an error, which has taken the shape's place
+    size_t place;       // of the rows that were just received
+    const Rowset *rows;
+} Results;
+
+// Adds the rows to the result at that place, which it makes if need be.
+static void add_to_result(lua_State *L, Results *results, size_t place, const Rowset *rows) {
+    lua_Integer length = 0, index = (lua_Integer)place + 1;
+    if (lua_rawgeti(L, results->list, index) == LUA_TNIL) {
+        lua_pop(L, 1);
+        lua_createtable(L, (int)MIN(rows->count, INT_MAX), 1);
+        lua_pushliteral(L, "context");
+        lua_rawgeti(L, results->contexts, index);
         lua_rawset(L, -3);
-        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    } else {
+        length = (lua_Integer)lua_rawlen(L, -1);
     }
+    for (size_t row = 0; row < rows->count; row++) {
+        push_answer_row(L, &results->shaper, rows, row);
+        lua_rawseti(L, -2, ++length);
+    }
+    lua_rawseti(L, results->list, index);
+}
+
+// Takes the contexts, the list, the shape and the Results. Returns the shape.
+static int add_received(lua_State *L) {
+    Results *outer = lua_touserdata(L, 4);
+    Results inner = {.contexts = 1, .list = 2, .shaper = {3, outer->shaper.fields}};
+    lua_pop(L, 1);
+    add_to_result(L, &inner, outer->place, outer->rows);
+    outer->shaper.fields = inner.shaper.fields;
+    return 1;
+}
+
+// The statement is under way, so no error may unwind past it.
+static void receive_rows(void *owner, size_t place, Rowset *rows) {
+    Results *results = owner;
+    lua_State *L = results->L;
+    if (results->spoilt)
+        return;
+    results->place = place;
+    results->rows = rows;
+    lua_pushcfunction(L, add_received);
+    lua_pushvalue(L, results->contexts);
+    lua_pushvalue(L, results->list);
+    lua_pushvalue(L, results->shaper.index);
+    lua_pushlightuserdata(L, results);
+    results->spoilt = lua_pcall(L, 4, 1, 0) != LUA_OK;
+    lua_replace(L, results->shaper.index);
+    if (results->spoilt)
+        instance_enter_session(host_of(L)->instance);
+}
+
+// Adds what no rows were received for, and leaves the list at the top.
+static void complete(lua_State *L, Results *results, const Rowset *answers, size_t count) {
+    if (results->spoilt)
+        raise_again(L);
+    for (size_t i = 0; i < count; i++) {
+        bool is_missing = lua_rawgeti(L, results->list, (lua_Integer)i + 1) == LUA_TNIL;
+        lua_pop(L, 1);
+        if (is_missing)
+            add_to_result(L, results, i, &answers[i]);
+    }
+    lua_settop(L, results->list);
 }
 
 // Runs what waits in the statement at index 1.
@@ -156,17 +209,21 @@ static int run_waiting(lua_State *L, const Handle *handle) {
     action_begin(L, lua_gettop(L));
     check_open(L, handle); // a finaliser may have closed it just now
     size_t count = bulk_waiting(bulk);
-    int contexts = take_contexts(L, count);
+    lua_createtable(L, (int)MIN(count, INT_MAX), 0);
+    Results results = {.L = L, .list = lua_gettop(L)};
+    results.contexts = take_contexts(L, count);
+    results.shaper = push_shaper(L);
     Deadline began = clock_now();
     Scope scope;
     Rowset *answers = NULL;
     Error error;
     bool ok = scope_of(handle->database, handle_transaction(handle), &scope, &error) &&
-              bulk_run(bulk, scope, host_scratch(L), &answers, &error);
+              bulk_run(bulk, scope, (Receiver){receive_rows, &results}, host_scratch(L), &answers,
+                       &error);
     host_of(L)->lookups.elapsed += clock_now() - began;
     if (!ok)
-        return raise_with_contexts(L, &error, contexts, count);
-    push_results(L, answers, contexts, count);
+        return raise_with_contexts(L, &error, results.contexts, count);
+    complete(L, &results, answers, count);
     return 1;
 }
 

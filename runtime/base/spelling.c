@@ -2,13 +2,23 @@
 
 #include "base/decimal.h"
 
-#include <glib.h>
-#include <inttypes.h>
+// A bundle of keys is spelled whole, and printf would take a tenth of the time that it needs.
+static Value spell_integer(int64_t integer, char text[static DATETIME_TEXT_SIZE]) {
+    char *end = text + DATETIME_TEXT_SIZE - 1, *start = end;
+    *end = '\0';
+    uint64_t rest = integer < 0 ? -(uint64_t)integer : (uint64_t)integer;
+    do
+        *--start = (char)('0' + rest % 10);
+    while (rest /= 10);
+    if (integer < 0)
+        *--start = '-';
+    return value_bytes(VALUE_TEXT, start, (size_t)(end - start));
+}
 
 Value spell_scalar(Value value, char text[static DATETIME_TEXT_SIZE]) {
     if (value.type == VALUE_INTEGER)
-        g_snprintf(text, DATETIME_TEXT_SIZE, "%" PRId64, value.integer);
-    else if (value.type == VALUE_FLOAT)
+        return spell_integer(value.integer, text);
+    if (value.type == VALUE_FLOAT)
         float_format(value.real, text);
     else
         datetime_format(value, text);

@@ -53,18 +53,27 @@ static bool has_same_fields(const Rowset *a, const Rowset *b) {
     return true;
 }
 
+// The next `count` answers are whole.
+static void pass_on(Run *run, size_t count) {
+    const Receiver *receiver = &run->bundle->receiver;
+    for (size_t end = run->done + count; run->done < end; run->done++)
+        receiver->receive(receiver->owner, run->done, &run->answers[run->done]);
+}
+
 static bool run_one(Run *run, Error *error) {
     Statement statement = next_statement(run);
     Result result;
     if (!run->link->driver->execute(run->link, &statement, run->wait, &result, error))
         return false;
-    Rowset *answer = &run->answers[run->done++], *rows = &result.rows;
-    if (result.more || run->done == 1 || !has_same_fields(rows, answer - 1))
-        return link_collect(run->link, &result, result.more ? run->bundle->lookup->most_rows : 0,
-                            run->wait, run->arena, answer, error);
-    *answer =
-        (Rowset){answer[-1].fields, rows->width,
-                 values_copy(run->arena, rows->values, rows->count * rows->width), rows->count};
+    Rowset *answer = &run->answers[run->done], *rows = &result.rows;
+    size_t most = result.more ? run->bundle->lookup->most_rows : 0;
+    if (!result.more && run->done > 0 && has_same_fields(rows, answer - 1))
+        *answer =
+            (Rowset){answer[-1].fields, rows->width,
+                     values_copy(run->arena, rows->values, rows->count * rows->width), rows->count};
+    else if (!link_collect(run->link, &result, most, run->wait, run->arena, answer, error))
+        return false;
+    pass_on(run, 1);
     return true;
 }
 
@@ -81,44 +90,70 @@ static bool run_pipeline(Run *run, Error *error) {
     if (!run->link->driver->execute_each(run->link, &statement, &count, run->wait, run->arena,
                                          run->answers + run->done, error))
         return false;
-    run->done += count;
+    pass_on(run, count);
     return true;
 }
 
-static bool run_draft(Run *run, Rowset *rows, Error *error) {
+static Statement drafted(const Run *run) {
     const Draft *draft = &run->draft;
-    Statement statement = {.sql = draft->sql->str,
-                           .params = (const Value *)draft->params->data,
-                           .param_count = draft->params->len,
-                           .reusable = !draft->one_off};
-    return link_query(run->link, &statement, run->wait, run->arena, rows, error);
+    return (Statement){.sql = draft->sql->str,
+                       .params = (const Value *)draft->params->data,
+                       .param_count = draft->params->len,
+                       .reusable = !draft->one_off};
 }
 
-// Deals rows whose last column is a set's number to the next `count` sets, keeping their order.
-static bool deal(Run *run, const Rowset *rows, const Field *fields, size_t count, Error *error) {
-    Rowset *answers = run->answers + run->done;
-    size_t width = rows->width - 1;
-    for (size_t i = 0; i < count; i++)
-        answers[i] = (Rowset){.fields = fields, .width = width};
-    for (size_t i = 0; i < rows->count; i++) {
-        Value number = rowset_row(rows, i)[width];
-        if (number.type != VALUE_INTEGER || number.integer < 1 || (size_t)number.integer > count)
-            return fail(error, ERR_DATABASE, "the database gave a row that belongs to no lookup");
-        answers[number.integer - 1].count++;
-    }
-    Value *room = arena_alloc(run->arena, rows->count * width * sizeof *room);
-    for (size_t i = 0; i < count; i++) {
-        answers[i].values = room;
-        room += answers[i].count * width;
-        answers[i].count = 0;
-    }
+// Returns the row's copy. The room of an answer doubles whenever it is full.
+static Rowset add_row(Rowset *answer, const Value *row, Arena *arena) {
+    size_t count = answer->count++, row_size = answer->width * sizeof *row;
+    if (count == 0)
+        answer->values = arena_alloc(arena, row_size);
+    else if ((count & (count - 1)) == 0)
+        answer->values =
+            memcpy(arena_alloc(arena, 2 * count * row_size), answer->values, count * row_size);
+    Rowset added = {answer->fields, answer->width, rowset_row(answer, count), 1};
+    for (size_t i = 0; i < answer->width; i++)
+        added.values[i] = value_copy(arena, row[i]);
+    return added;
+}
+
+// The sets that one statement answers. The last column of each row has the number of one, from 1.
+typedef struct Hands {
+    const Field *fields;
+    size_t count;
+    const size_t *places; // in the bundle, by number; or NULL for the next sets in their order
+} Hands;
+
+static bool deal(Run *run, const Rowset *rows, Hands hands, Error *error) {
+    const Receiver *receiver = &run->bundle->receiver;
     for (size_t i = 0; i < rows->count; i++) {
         const Value *row = rowset_row(rows, i);
-        Rowset *answer = &answers[row[width].integer - 1];
-        memcpy(rowset_row(answer, answer->count++), row, width * sizeof *row);
+        Value number = row[rows->width - 1];
+        size_t index = (size_t)number.integer - 1;
+        if (number.type != VALUE_INTEGER || index >= hands.count)
+            return fail(error, ERR_DATABASE, "the database gave a row that belongs to no lookup");
+        size_t set = hands.places ? hands.places[index] : run->done + index;
+        Rowset added = add_row(&run->answers[set], row, run->arena);
+        receiver->receive(receiver->owner, set, &added);
     }
-    run->done += count;
     return true;
+}
+
+static bool deal_all(Run *run, Result *result, Hands hands, Error *error) {
+    Link *link = run->link;
+    for (size_t i = 0; i < hands.count; i++)
+        run->answers[run->done + i] = (Rowset){hands.fields, result->rows.width - 1, NULL, 0};
+    while (deal(run, &result->rows, hands, error)) {
+        if (!result->more) {
+            run->done += hands.count;
+            return true;
+        }
+        if (!link->driver->fetch(link, run->wait, result, error))
+            return false;
+    }
+    Error ignored;
+    if (result->more)
+        link->driver->discard(link, run->wait, &ignored);
+    return false;
 }
 
 // The type of each parameter's values, or NULL if a join cannot stand for them.
@@ -145,10 +180,22 @@ static const ValueType *joinable_types(const Run *run) {
     return types;
 }
 
+// Keys that ascend find the index's pages still in the processor's cache.
 static bool run_join(Run *run, const ValueType *types, Error *error) {
-    Rowset rows;
-    return run->link->dialect->bundles->write_join(&run->draft, run->bundle, types, error) &&
-           run_draft(run, &rows, error) && deal(run, &rows, rows.fields, run->bundle->count, error);
+    Link *link = run->link;
+    Bundle sorted = *run->bundle;
+    Rowset sets = {NULL, sorted.lookup->param_count, (Value *)sorted.params, sorted.count};
+    Hands hands = {.count = sets.count, .places = rowset_sort(&sets, 0, run->arena)};
+    sorted.params = sets.values;
+    if (!link->dialect->bundles->write_join(&run->draft, &sorted, types, error))
+        return false;
+    Statement statement = drafted(run);
+    statement.prompt = true;
+    Result result;
+    if (!link->driver->execute(link, &statement, run->wait, &result, error))
+        return false;
+    hands.fields = fields_copy(run->arena, result.rows.fields, result.rows.width);
+    return deal_all(run, &result, hands, error);
 }
 
 // A power of two, so that few statements have to be kept.
@@ -203,11 +250,13 @@ static bool run_copies(Run *run, Error *error) {
         return run_one(run, error);
     write_copies(run, count);
     const Rowset *alone = &run->answers[run->done - 1];
-    Rowset rows;
-    if (!run_draft(run, &rows, error))
+    Statement statement = drafted(run);
+    Result result = {.more = false};
+    if (!link_query(run->link, &statement, run->wait, run->arena, &result.rows, error))
         return false;
-    return reads_alike(alone, &rows) ? deal(run, &rows, alone->fields, count, error)
-                                     : run_singly(run, run->bundle->count - run->done, error);
+    return reads_alike(alone, &result.rows)
+               ? deal_all(run, &result, (Hands){alone->fields, count, NULL}, error)
+               : run_singly(run, run->bundle->count - run->done, error);
 }
 
 bool link_run_bundle(Link *link, const Bundle *bundle, Wait wait, Arena *arena, Rowset *answers,

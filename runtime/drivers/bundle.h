@@ -21,11 +21,19 @@ typedef struct Lookup {
     const LookupKey *key; // or NULL
 } Lookup;
 
+// Is given each row of each answer once, in order, and may change its values. That can be while
+// the database still works on the rest, so the bundle may fail even then.
+typedef struct Receiver {
+    void (*receive)(void *owner, size_t place, Rowset *rows);
+    void *owner;
+} Receiver;
+
 typedef struct Bundle {
     const Lookup *lookup;
     const Value *params; // set after set
     size_t count;
-    bool impatient; // see Statement
+    Receiver receiver; // its places are those of the sets
+    bool impatient;    // see Statement
 } Bundle;
 
 // For a dialect that has a UNION ALL of queries in parentheses, which keep their own order.

@@ -57,6 +57,7 @@ typedef struct Statement {
     size_t param_count;
     bool reusable;   // worth keeping prepared
     bool streamed;   // the result may be of any size, and must not be held whole
+    bool prompt;     // the caller has work to do on the first rows while the rest are found: a hint
     bool impatient;  // the caller itself holds the database's only write lock: never wait for it
     bool sealed;     // see the driver's `seals`
     size_t max_rows; // if not 0, the caller will read no more than this: a hint

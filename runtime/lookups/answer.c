@@ -7,16 +7,26 @@ bool lookups_begin(Lease *lease, Error *error) {
     return !lease->link->dialect->single_writer || lease_make_read_only(lease, error);
 }
 
+typedef struct Converting {
+    Converter converter;
+    const TypeKind *declared;
+    Receiver next;
+} Converting;
+
+static void convert(void *owner, size_t place, Rowset *rows) {
+    const Converting *converting = owner;
+    rows_convert(&converting->converter, converting->declared, rows);
+    if (converting->next.receive)
+        converting->next.receive(converting->next.owner, place, rows);
+}
+
 bool lookups_answer(Lease *lease, Bundle bundle, const TypeKind *declared, Arena *arena,
                     Rowset *answers, Error *error) {
+    Converting converting = {lease_converter(lease, arena), declared, bundle.receiver};
+    bundle.receiver = (Receiver){convert, &converting};
     bundle.impatient = lease->impatient;
     bool ok = link_run_bundle(lease->link, &bundle, lease_wait(lease), arena, answers, error);
     // Too many rows is our own objection, which dooms no transaction.
     bool accepted = ok || error->code == ERR_DATABASE_ROWS_LIMIT;
-    if (!lease_after(lease, accepted, lookup_sql(bundle.lookup, arena), error) || !ok)
-        return false;
-    Converter converter = lease_converter(lease, arena);
-    for (size_t i = 0; i < bundle.count; i++)
-        rows_convert(&converter, declared, &answers[i]);
-    return true;
+    return lease_after(lease, accepted, lookup_sql(bundle.lookup, arena), error) && ok;
 }

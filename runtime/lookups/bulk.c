@@ -8,6 +8,7 @@ enum { SETS_PER_BUNDLE = 10000 };
 
 typedef struct Set {
     size_t place, count;
+    size_t first_lookup; // that asked for it
     Value values[];
 } Set;
 
@@ -67,6 +68,7 @@ static const Set *find_or_add_set(Bulk *bulk, const Value *values) {
     Set *set = arena_alloc(&bulk->waiting, sizeof *set + count * sizeof *values);
     set->place = bulk->sets->len;
     set->count = count;
+    set->first_lookup = bulk_waiting(bulk);
     memcpy(set->values, values, count * sizeof *values);
     const Set *known = g_hash_table_lookup(bulk->known, set);
     if (known)
@@ -108,9 +110,20 @@ static const Value *params_of(const Bulk *bulk, const Converter *converter) {
     return params;
 }
 
+typedef struct Forwarding {
+    void *const *sets; // of one bundle
+    Receiver next;
+} Forwarding;
+
+static void forward(void *owner, size_t place, Rowset *rows) {
+    const Forwarding *forwarding = owner;
+    const Set *set = forwarding->sets[place];
+    forwarding->next.receive(forwarding->next.owner, set->first_lookup, rows);
+}
+
 // Fills an answer for each set.
-static bool answer_sets(const Bulk *bulk, Scope scope, Arena *arena, Rowset *answers,
-                        Error *error) {
+static bool answer_sets(const Bulk *bulk, Scope scope, Receiver receiver, Arena *arena,
+                        Rowset *answers, Error *error) {
     const Lookup *lookup = &bulk->lookup;
     Lease lease;
     if (!sql_begin_query(&lease, scope, error))
@@ -120,8 +133,11 @@ static bool answer_sets(const Bulk *bulk, Scope scope, Arena *arena, Rowset *ans
     size_t count = bulk->sets->len;
     bool ok = lookups_begin(&lease, error);
     for (size_t done = 0; ok && done < count; done += SETS_PER_BUNDLE) {
-        Bundle bundle = {lookup, params + done * lookup->param_count,
-                         MIN(count - done, SETS_PER_BUNDLE), false};
+        Forwarding forwarding = {bulk->sets->pdata + done, receiver};
+        Bundle bundle = {.lookup = lookup,
+                         .params = params + done * lookup->param_count,
+                         .count = MIN(count - done, SETS_PER_BUNDLE),
+                         .receiver = {forward, &forwarding}};
         ok = lookups_answer(&lease, bundle, NULL, arena, answers + done, error);
     }
     for (size_t i = 0; ok && i < count; i++)
@@ -131,9 +147,10 @@ static bool answer_sets(const Bulk *bulk, Scope scope, Arena *arena, Rowset *ans
     return lease_end(&lease, ok, error);
 }
 
-bool bulk_run(Bulk *bulk, Scope scope, Arena *arena, Rowset **answers, Error *error) {
+bool bulk_run(Bulk *bulk, Scope scope, Receiver receiver, Arena *arena, Rowset **answers,
+              Error *error) {
     Rowset *of_sets = arena_alloc(arena, bulk->sets->len * sizeof *of_sets);
-    bool ok = answer_sets(bulk, scope, arena, of_sets, error);
+    bool ok = answer_sets(bulk, scope, receiver, arena, of_sets, error);
     *answers = arena_alloc(arena, bulk_waiting(bulk) * sizeof **answers);
     for (size_t i = 0; ok && i < bulk_waiting(bulk); i++)
         (*answers)[i] = of_sets[g_array_index(bulk->asked, size_t, i)];

@@ -30,4 +30,6 @@ static inline size_t bulk_waiting(const Bulk *bulk) {
 }
 
 // Gives an answer for each waiting lookup, in the arena. Even after a failure none is left waiting.
-bool bulk_run(Bulk *bulk, Scope scope, Arena *arena, Rowset **answers, Error *error);
+// The receiver's places are those of the lookups, and of equal ones it hears of the first alone.
+bool bulk_run(Bulk *bulk, Scope scope, Receiver receiver, Arena *arena, Rowset **answers,
+              Error *error);

@@ -54,7 +54,9 @@ static bool take_answer(Search *search, size_t place, Rowset answer, Error *erro
 }
 
 static bool run_gathered(Search *search, Error *error) {
-    Bundle bundle = {&search->lookup, (const Value *)search->params->data, search->count, false};
+    Bundle bundle = {.lookup = &search->lookup,
+                     .params = (const Value *)search->params->data,
+                     .count = search->count};
     bool ok =
         bundle.count == 0 || lookups_answer(&search->query.lease, bundle, search->reading.declared,
                                             search->arena, search->gathered, error);

@@ -138,7 +138,7 @@ static bool run(PgLink *pg, Request *request, Wait wait, Result *result, Error *
         return false;
     reading->shape = request_goes_by_name(request) ? request->prepared->shape : (Shape){0};
     reading->binary = reading->shape.all_known;
-    reading->streamed = request->statement->streamed;
+    reading->prompt = request->statement->prompt;
     reading->in_transaction = pg_in_transaction(pg);
     reading->ended = false;
 
@@ -148,7 +148,7 @@ static bool run(PgLink *pg, Request *request, Wait wait, Result *result, Error *
     else
         exchange_sent(exchange, request_send(request));
     pg_close_frame(pg);
-    if (reading->streamed)
+    if (request->statement->streamed || reading->prompt)
         PQsetSingleRowMode(exchange->connection);
     if (!pg_fetch(&pg->link, wait, result, error))
         return false;

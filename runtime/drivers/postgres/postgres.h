@@ -32,7 +32,7 @@ typedef struct Prepared {
 // The result under way.
 typedef struct Reading {
     Shape shape; // no fields until the first result, unless the statement was prepared
-    bool binary, streamed, in_transaction;
+    bool binary, prompt, in_transaction;
     bool ended;     // the exchange is over, and only `held` may have rows left
     PGresult *held; // the statement's last result, with its tag; all the rows, unless streamed
     int next_row;   // of `held`

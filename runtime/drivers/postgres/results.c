@@ -89,7 +89,7 @@ static bool receive(PgLink *pg, Batch *batch, Error *error) {
             break;
         }
         if (batch->rows == 0)
-            batch->due = deadline_after(BATCH_PATIENCE);
+            batch->due = reading->prompt ? 0 : deadline_after(BATCH_PATIENCE);
         decode_row(reading, result, 0, true, batch);
         PQclear(result);
     }

@@ -1,9 +1,6 @@
 #include "drivers/sql/list.h"
 
-#include "base/datetime.h"
-#include "base/decimal.h"
-
-#include <inttypes.h>
+#include "base/spelling.h"
 
 // Between these lengths a list is padded, so that few lengths occur and prepared statements are
 // used again. A longer one is better planned afresh, for its own values.
@@ -83,19 +80,14 @@ bool list_write(const ListStyle *style, Draft *draft, const ListTest *test, List
 }
 
 void list_append_plain(GString *text, Value value) {
-    char spelling[MAX((int)FLOAT_TEXT_SIZE, (int)DATETIME_TEXT_SIZE)];
+    char spelling[DATETIME_TEXT_SIZE];
     if (value.type == VALUE_NULL)
-        g_string_append(text, "NULL");
+        value = value_text("NULL");
     else if (value.type == VALUE_BOOLEAN)
-        g_string_append_c(text, value.boolean ? '1' : '0');
-    else if (value.type == VALUE_INTEGER)
-        g_string_append_printf(text, "%" PRId64, value.integer);
-    else if (value.type == VALUE_DECIMAL)
-        g_string_append_len(text, value.bytes, value.size);
-    else if (value.type == VALUE_FLOAT)
-        g_string_append_len(text, spelling, (gssize)float_format(value.real, spelling));
-    else
-        g_string_append_len(text, spelling, (gssize)datetime_format(value, spelling));
+        value = value_text(value.boolean ? "1" : "0");
+    else if (value.type != VALUE_DECIMAL)
+        value = spell_scalar(value, spelling);
+    g_string_append_len(text, value.bytes, value.size);
 }
 
 void list_append_hex(GString *text, Value value) {
