@@ -125,6 +125,7 @@ db.describe("placeholders", function()
         it("leave MariaDB's assignments, comments and strings alone", function()
             assert.same({ 3, "'?", '"?' }, { SQL_VALUE("main",
                 "select @a:=1--#PAR#, '\\'?', \"\\\"?\" # ?\n", { 2 }) })
+            assert.equal(3, SQL_VALUE("main", "select 5---?", { 2 }))
         end)
     end
 end)

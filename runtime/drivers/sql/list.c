@@ -8,13 +8,12 @@ enum { LONGEST_UNPADDED = 4, LONGEST_REUSED = 1024 };
 
 void draft_add_param(Draft *draft, Value value) {
     GString *sql = draft->sql;
-    const char *end = sql->str + sql->len;
     // It must not form "??" with a neighbour. And MariaDB's `a--?` would start a comment as soon as
-    // a driver put a space before the marker.
-    if (sql->len > 0 && end[-1] == '?')
+    // a driver put a space before the marker, so no two of those signs stay together.
+    if (sql->len > 0 && sql->str[sql->len - 1] == '?')
         g_string_append_c(sql, ' ');
-    else if (sql->len > 1 && end[-1] == '-' && end[-2] == '-')
-        g_string_insert_c(sql, (gssize)sql->len - 1, ' ');
+    for (size_t end = sql->len; end > 1 && memcmp(sql->str + end - 2, "--", 2) == 0; end--)
+        g_string_insert_c(sql, (gssize)end - 1, ' ');
     g_string_append_c(sql, '?');
     g_array_append_val(draft->params, value);
 }
