@@ -15,5 +15,8 @@ const Node *json_read(Arena *arena, const char *text, size_t size, Error *error)
 // hold, and with ERR_LIMIT for more text than json_read would take.
 bool json_write(Arena *arena, const Node *tree, Value *text, Error *error);
 
+// Fails where json_write would, and mostly knows without writing.
+bool json_can_hold(const Node *tree, Error *error);
+
 // With a point or an exponent, so that it reads back as a float. Returns its length.
 size_t json_spell_float(double real, char text[static FLOAT_TEXT_SIZE]);

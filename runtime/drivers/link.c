@@ -87,10 +87,7 @@ bool link_collect(Link *link, Result *result, size_t max_rows, Wait wait, Arena 
             return fail(error, ERR_DATABASE_ROWS_LIMIT,
                         "the result has more than %zu rows (max_rows)", max_rows);
         }
-        for (size_t i = 0; i < result->rows.count * width; i++) {
-            Value copy = value_copy(arena, result->rows.values[i]);
-            g_array_append_val(values, copy);
-        }
+        rowset_append_to(&result->rows, values, arena);
         if (!result->more)
             break;
         if (!link->driver->fetch(link, wait, result, error))

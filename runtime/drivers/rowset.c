@@ -1,7 +1,5 @@
 #include "drivers/rowset.h"
 
-#include <glib.h>
-
 Field *fields_copy(Arena *arena, const Field *fields, size_t width) {
     Field *copies = arena_alloc(arena, width * sizeof *copies);
     for (size_t i = 0; i < width; i++) {
@@ -16,6 +14,17 @@ Value *values_copy(Arena *arena, const Value *values, size_t count) {
     for (size_t i = 0; i < count; i++)
         copies[i] = value_copy(arena, values[i]);
     return copies;
+}
+
+size_t rowset_append_to(const Rowset *rows, GArray *values, Arena *arena) {
+    size_t bytes = 0, first = values->len;
+    g_array_append_vals(values, rows->values, (guint)(rows->count * rows->width));
+    for (size_t i = first; i < values->len; i++) {
+        Value *value = &g_array_index(values, Value, i);
+        *value = value_copy(arena, *value);
+        bytes += value_has_bytes(*value) ? value->size : 0;
+    }
+    return bytes;
 }
 
 static int compare_ranks(const void *first, const void *second, void *ranks) {

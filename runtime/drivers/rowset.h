@@ -4,6 +4,8 @@
 #include "base/column_type.h"
 #include "base/value.h"
 
+#include <glib.h>
+
 // A column of a result.
 typedef struct Field {
     const char *name;
@@ -27,6 +29,9 @@ Field *fields_copy(Arena *arena, const Field *fields, size_t width);
 
 // Copies the values with their bytes.
 Value *values_copy(Arena *arena, const Value *values, size_t count);
+
+// Does so for the rows' values, and adds them to the array. Returns how many such bytes they have.
+size_t rowset_append_to(const Rowset *rows, GArray *values, Arena *arena);
 
 // Puts the rows in the order of one column's integers, as a copy in the arena. Equal ones keep
 // their order. Returns where each row was before.

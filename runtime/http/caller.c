@@ -1,6 +1,6 @@
 #include "http/caller.h"
 
-#include <gnutls/gnutls.h>
+#include <gnutls/crypto.h>
 #include <sys/random.h>
 
 const char *rank_name(Rank rank) {
@@ -32,9 +32,8 @@ char *secret_new(void) {
 
 Fingerprint fingerprint_of(const char *secret) {
     Fingerprint fingerprint;
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    g_checksum_update(checksum, (const guchar *)secret, -1);
-    g_checksum_get_digest(checksum, fingerprint.bytes, &(gsize){sizeof fingerprint.bytes});
+    if (gnutls_hash_fast(GNUTLS_DIG_SHA256, secret, strlen(secret), fingerprint.bytes) < 0)
+        g_error("GnuTLS cannot compute SHA-256");
     return fingerprint;
 }
 

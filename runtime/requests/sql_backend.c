@@ -15,11 +15,7 @@ static bool collect(Cursor *cursor, Arena *arena, Rowset *rows, Error *error) {
         if (!cursor_next(cursor, error))
             return false;
         rows->count += cursor->batch.count;
-        for (size_t i = 0; i < cursor->batch.count * width; i++) {
-            Value copy = value_copy(arena, cursor->batch.values[i]);
-            bytes += value_has_bytes(copy) ? copy.size : 0;
-            g_array_append_val(values, copy);
-        }
+        bytes += rowset_append_to(&cursor->batch, values, arena);
         if (values->len > TREE_MAX_VALUES || bytes > TREE_MAX_BYTES)
             return fail(error, ERR_LIMIT, "result: has more than %d values or %d bytes",
                         TREE_MAX_VALUES, TREE_MAX_BYTES);

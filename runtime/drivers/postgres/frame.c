@@ -10,7 +10,7 @@ static bool keep_command(PgLink *pg, Prepared **kept, const char *sql, Wait wait
     return *kept;
 }
 
-// To parse the two anew each time would cost the server as much as a keyed read does.
+// Beside a keyed read, parsing the two anew each time would be much of the server's work.
 bool pg_keep_seals(PgLink *pg, Wait wait, Error *error) {
     return pg->link.pooled || (keep_command(pg, &pg->seal, SEAL, wait, error) &&
                                keep_command(pg, &pg->unseal, UNSEAL, wait, error));

@@ -220,9 +220,7 @@ const StatementRule standard_rules[] = {
 
 // Steps over the rule's phrase.
 static const StatementRule *accept_rule(Lexer *lexer) {
-    // No dialect has a rule of its own for the commonest statement.
-    bool is_select = token_is(lexer->token, "SELECT");
-    for (const StatementRule *rule = lexer->syntax->rules; !is_select && rule->phrase; rule++)
+    for (const StatementRule *rule = lexer->syntax->rules; rule->phrase; rule++)
         if (lexer_accept(lexer, rule->phrase))
             return rule;
     const StatementRule *rule = shared_rules;
