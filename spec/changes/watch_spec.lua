@@ -139,7 +139,28 @@ for _, server in ipairs {
             expect.lacks(listener:output(), "orders:")
         end)
 
-        if server.name ~= "postgres" then
+        if server.name == "mariadb" then
+            it("fails no writer that is at work while its triggers are made", function()
+                sql("insert into orders values (1)")
+                folder:write("scripts/writer.lua", [[
+                    while true do
+                        DB_TRANSACTION("main", function()
+                            SQL_EXEC_DIRECT("main", "update orders set id = id + ?", { 1 })
+                            DELAY(0.002)
+                        end)
+                    end]])
+                local result = folder:run { "-e", [[
+                    local writers = { OPENEVENT("writer", 1), OPENEVENT("writer", 2),
+                        OPENEVENT("writer", 3) }
+                    for _ = 1, 30 do
+                        ON_DB_CHANGE("orders", function() end)
+                        DELAY(0.02)
+                        ON_DB_CHANGE("orders", nil)
+                        SQL_EXEC_DIRECT("main", "drop trigger if exists eslua_orders_update")
+                    end
+                    for _, writer in ipairs(writers) do CLOSEEVENT(writer) end]] }
+                assert.equal(0, result.status, result.stderr)
+            end)
             return
         end
 

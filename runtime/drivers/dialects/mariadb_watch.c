@@ -11,8 +11,13 @@ static const char *const create_log[] = {
     NULL,
 };
 
+// The server prepares a statement anew only for a trigger that is dated later. One that was
+// prepared just as the trigger came would otherwise fail from then on, saying that the log does not
+// exist.
+#define POSTDATED "SET STATEMENT timestamp = UNIX_TIMESTAMP() + 10 FOR\n"
+
 #define TRIGGER(name, event)                                                                       \
-    "DROP TRIGGER IF EXISTS {schema}.eslua_{tag}_" name,                                           \
+    "DROP TRIGGER IF EXISTS {schema}.eslua_{tag}_" name, POSTDATED                                 \
         "CREATE TRIGGER {schema}.eslua_{tag}_" name " AFTER " event " ON {table} FOR EACH ROW\n"   \
         "  INSERT INTO eslua_changes VALUES ('{tag}', CONNECTION_ID(), 1)\n"                       \
         "  ON DUPLICATE KEY UPDATE changes = changes + 1"
