@@ -88,9 +88,8 @@ static bool add_pending(const News *news) {
 }
 
 static void sleep_until(Deadline deadline, const bool *unless) {
-    struct timespec until = {deadline / MICROS_PER_SECOND, deadline % MICROS_PER_SECOND * 1000};
     while (!*unless && clock_now() < deadline)
-        pthread_cond_clockwait(&outbox.stirred, &outbox.lock, CLOCK_MONOTONIC, &until);
+        condition_wait(&outbox.stirred, &outbox.lock, deadline);
 }
 
 // What cannot be sent stays pending.

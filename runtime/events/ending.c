@@ -44,7 +44,7 @@ static void close_with(Instance *instance, Outcome *outcome) {
     instance_changed(instance);
     if (!outcome->failed || instance->launch.ended || instance->launch.leads)
         return;
-    if (realm->uncollected.length < MOST_UNCOLLECTED)
+    if (realm->has_leader && realm->uncollected.length < MOST_UNCOLLECTED)
         g_queue_push_tail(&realm->uncollected, instance_ref(instance));
     if (instance->watchers.length == 0)
         log_write(LOG_ERROR, "instance %s failed: %s", task_name(instance->task),
@@ -107,6 +107,8 @@ static bool release(Instance *self, bool *was_first) {
     parcel_unref(self->launch.globals);
     fence_unref(self->launch.fence);
     snapshot_unref(self->launch.snapshot);
+    if (!self->adopted)
+        task_close_descriptor(self->task);
     return !outcome.failed;
 }
 

@@ -4,8 +4,6 @@
 #include "base/datetime.h"
 #include "task/thread.h"
 
-#include <inttypes.h>
-
 // How long, and how often, an opener looks for a reserved instance.
 #define RESERVED_WAIT (2 * MICROS_PER_SECOND)
 #define RESERVED_GLANCE (MICROS_PER_SECOND / 50)
@@ -110,9 +108,8 @@ static Instance *instance_new(Realm *realm, const Launch *launch, const Instance
     parcel_ref(launch->globals);
     snapshot_ref(launch->snapshot);
     instance->adopted = task;
-    instance->task =
-        task ? task
-             : task_new(arena_printf(arena, "%s[%" PRId64 "]", launch->name, launch->number));
+    g_autofree char *label = launch_label(launch);
+    instance->task = task ? task : task_new(label);
     if (launch->for_console)
         task_mark_for_console(instance->task);
     instance->timers = g_array_new(false, false, sizeof(Timer));
@@ -156,12 +153,13 @@ static bool await_reserved(const Realm *realm, const Launch *launch, Task *task,
     while (!realm_find(realm, launch->name, launch->number) && realm_reserves(realm, launch)) {
         if (!wait_goes_on((Wait){task, DEADLINE_NEVER}, error))
             return false;
-        if (clock_now() >= end)
+        if (clock_now() >= end) {
+            g_autofree char *label = launch_label(launch);
             return fail(error, ERR_CLOSED,
-                        "%s[%" PRId64
-                        "] is a `start` instance and is not open in this process: it is "
-                        "in another, has failed or has ended; see `eslua status`",
-                        launch->name, launch->number);
+                        "%s is a `start` instance and is not open in this process: it is in "
+                        "another, has failed or has ended; see `eslua status`",
+                        label);
+        }
         pthread_mutex_unlock(&instances_lock);
         task_park(task, deadline_after(RESERVED_GLANCE));
         pthread_mutex_lock(&instances_lock);
@@ -193,9 +191,10 @@ Instance *instance_open(Realm *realm, const Launch *launch, Instance *opener, Er
 }
 
 Instance *instance_adopt(Realm *realm, const Launch *launch, Task *task) {
+    Launch leading = *launch;
+    leading.leads = true;
     pthread_mutex_lock(&instances_lock);
-    Instance *instance = instance_new(realm, launch, NULL, task);
-    instance->launch.leads = true;
+    Instance *instance = instance_new(realm, &leading, NULL, task);
     pthread_mutex_unlock(&instances_lock);
     return instance;
 }

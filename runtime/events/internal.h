@@ -15,7 +15,7 @@ struct Realm {
     GList node; // among its parent's children
     Purpose purpose;
     bool batch_mode;
-    bool closing;
+    bool has_leader, closing;
     Context *context;     // of all its instances, but in batch mode:
     GHashTable *numbered; // the contexts by instance number
     GHashTable *open;     // instances by name and number
@@ -23,7 +23,7 @@ struct Realm {
     GQueue alive;         // those and the ones that are ending
     int busy;
     Task *watcher;      // waits for them to be idle or gone
-    GQueue uncollected; // instances whose failure nobody has had
+    GQueue uncollected; // instances whose failure nobody has had, for the leader to report
     char *first_loss;
 };
 

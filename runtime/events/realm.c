@@ -1,3 +1,4 @@
+// Realms: which instances are in one, their contexts, and how they end together.
 #include "events/internal.h"
 
 #include <inttypes.h>
@@ -124,6 +125,7 @@ static Context *context_for(Realm *realm, int64_t number, const Instance *opener
 
 void realm_admit(Realm *realm, Instance *instance, const Instance *opener) {
     instance->context = context_ref(context_for(realm, instance->launch.number, opener));
+    realm->has_leader |= instance->launch.leads;
     instance->node.data = instance;
     g_queue_push_tail_link(&realm->alive, &instance->node);
     instance_set_busy(instance, true);

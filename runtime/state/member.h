@@ -24,8 +24,3 @@ const char *member_name(const Member *member);
 
 // False if there is none now. Otherwise the caller has a reference to the fence.
 bool member_tenure(Member *member, Tenure *tenure);
-
-static inline bool fence_is_up(const Fence *fence) {
-    Error ignored;
-    return fence && fence_holds(fence, &ignored);
-}

@@ -1,7 +1,7 @@
 // eslua's own database, the configuration's `state`. Its settings are Config.state.
 //
 // Every statement commits by itself, and none leaves anything on its connection. So a process that
-// freezes holds no lock on a server, and a pooler may stand in between.
+// freezes holds no lock on a server.
 #pragma once
 
 #include "drivers/driver.h"
@@ -31,7 +31,7 @@ bool store_prepare(Store *store, Task *task, Error *error);
 // Proves that it can be reached, and is not of a later release. It changes nothing.
 bool store_probe(Store *store, Task *task, Error *error);
 
-// Says why not. store_probe includes it.
+// Fails for a link through a pooler, where no LISTEN lasts. store_probe includes it.
 bool store_can_listen(const Link *link, Error *error);
 
 // STATEMENT("select ... where name = ?", value_text(name))

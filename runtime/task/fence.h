@@ -18,7 +18,7 @@ static inline Fence *fence_new(Deadline holds_until) {
     return fence;
 }
 
-// These three take NULL, which is no fence.
+// All that follow take NULL, which is no fence.
 static inline Fence *fence_ref(Fence *fence) {
     if (fence)
         holders_add(&fence->holders);
@@ -30,8 +30,13 @@ static inline void fence_unref(Fence *fence) {
         g_free(fence);
 }
 
+static inline bool fence_is_up(const Fence *fence) {
+    return fence && clock_now() < fence->holds_until;
+}
+
+// Whether a task that stands behind it may write.
 static inline bool fence_holds(const Fence *fence, Error *error) {
-    return !fence || clock_now() < fence->holds_until ||
+    return !fence || fence_is_up(fence) ||
            fail(error, ERR_CANCELLED,
                 "this node has lost its lease, and another may be doing this work");
 }

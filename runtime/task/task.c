@@ -1,7 +1,6 @@
 #include "task/task.h"
 
 #include <glib.h>
-#include <pthread.h>
 #include <stdatomic.h>
 #include <sys/eventfd.h>
 #include <time.h>
@@ -27,6 +26,11 @@ Deadline deadline_after(int64_t micros) {
     return micros < DEADLINE_NEVER - now ? now + micros : DEADLINE_NEVER;
 }
 
+void condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, Deadline deadline) {
+    struct timespec until = {deadline / G_USEC_PER_SEC, deadline % G_USEC_PER_SEC * 1000};
+    pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &until);
+}
+
 Task *task_new(const char *name) {
     Task *task = g_new0(Task, 1);
     task->name = g_strdup(name);
@@ -37,8 +41,7 @@ Task *task_new(const char *name) {
 }
 
 void task_free(Task *task) {
-    if (task->cancel_descriptor >= 0)
-        close(task->cancel_descriptor);
+    task_close_descriptor(task);
     pthread_cond_destroy(&task->changed);
     pthread_mutex_destroy(&task->lock);
     g_free(task->name);
@@ -100,10 +103,9 @@ void task_unwatch(Task *task, CancelWatch *watch) {
 }
 
 void task_park(Task *task, Deadline deadline) {
-    struct timespec until = {deadline / G_USEC_PER_SEC, deadline % G_USEC_PER_SEC * 1000};
     pthread_mutex_lock(&task->lock);
     while (!task->woken && !task->cancelled && clock_now() < deadline)
-        pthread_cond_clockwait(&task->changed, &task->lock, CLOCK_MONOTONIC, &until);
+        condition_wait(&task->changed, &task->lock, deadline);
     task->woken = false;
     pthread_mutex_unlock(&task->lock);
 }
@@ -123,4 +125,12 @@ int task_cancel_descriptor(Task *task) {
         pthread_mutex_unlock(&task->lock);
     }
     return task->cancel_descriptor;
+}
+
+void task_close_descriptor(Task *task) {
+    pthread_mutex_lock(&task->lock);
+    if (task->cancel_descriptor >= 0)
+        close(task->cancel_descriptor);
+    task->cancel_descriptor = -1;
+    pthread_mutex_unlock(&task->lock);
 }

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 
+#include <pthread.h>
 #include <stdint.h>
 
 // Microseconds on the monotonic clock.
@@ -12,6 +13,9 @@ typedef int64_t Deadline;
 
 Deadline clock_now(void);
 Deadline deadline_after(int64_t micros);
+
+// pthread_cond_wait with a deadline, for the few threads that sleep on no task's behalf.
+void condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, Deadline deadline);
 
 typedef struct Task Task;
 
@@ -50,3 +54,6 @@ void task_wake(Task *task);
 
 // A descriptor that is readable while the task is cancelled; -1 if the process has none to spare.
 int task_cancel_descriptor(Task *task);
+
+// Gives that descriptor back, for a task that has ended but is still referred to.
+void task_close_descriptor(Task *task);

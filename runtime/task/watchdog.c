@@ -2,8 +2,6 @@
 
 #include "task/thread.h"
 
-#include <time.h>
-
 enum { GRACE_MICROS = 1500 * 1000, REPEAT_MICROS = 250 * 1000 };
 
 static struct {
@@ -17,18 +15,13 @@ static struct {
               .sooner = PTHREAD_COND_INITIALIZER,
               .cleared = PTHREAD_COND_INITIALIZER};
 
-static void sleep_until(pthread_cond_t *condition, Deadline deadline) {
-    struct timespec until = {deadline / G_USEC_PER_SEC, deadline % G_USEC_PER_SEC * 1000};
-    pthread_cond_clockwait(condition, &watchdog.lock, CLOCK_MONOTONIC, &until);
-}
-
 static void *keep_interrupting(void *argument) {
     Alarm *alarm = argument;
     Deadline next = 0;
     pthread_mutex_lock(&watchdog.lock);
     while (!alarm->clearing) {
         if (clock_now() < next) {
-            sleep_until(&watchdog.cleared, next);
+            condition_wait(&watchdog.cleared, &watchdog.lock, next);
             continue;
         }
         pthread_mutex_unlock(&watchdog.lock);
@@ -66,7 +59,7 @@ static void *keep_watch(void *unused) {
                 ring(alarm);
             watchdog.wakes = MIN(watchdog.wakes, alarm->due);
         }
-        sleep_until(&watchdog.sooner, watchdog.wakes);
+        condition_wait(&watchdog.sooner, &watchdog.lock, watchdog.wakes);
     }
     return NULL;
 }

@@ -32,6 +32,28 @@ describe("a start instance", function()
         server:await("one[0] was closed by a script, and is opened again")
     end)
 
+    it("leaves no descriptor for the instances of its own that have ended", function()
+        local site <close> = sites.new("events: {one: {start: true}}", {
+            one = [[
+                local function descriptors()
+                    local count = 0
+                    for _ in require("lfs").dir("/proc/self/fd") do count = count + 1 end
+                    return count
+                end
+                local before, references = descriptors(), {}
+                for number = 1, 60 do
+                    local helper = OPENEVENT("helper", number)
+                    references[number] = number % 2 == 0 and helper
+                    while pcall(CALL_ASYNC, helper, "nothing") do DELAY(0.001) end
+                end
+                collectgarbage()
+                note(descriptors() - before < 20)]] .. STAY,
+            helper = "EXEC { 'true' } assert(INSTANCE.number % 2 == 0)",
+        })
+        site:serve()
+        assert.same({ "true" }, site:await_notes(1))
+    end)
+
     it("is started by a run by hand only while no server has it", function()
         local site <close> = sites.new("events: {one: {start: true}}\njobs: {job: {script: j.lua}}",
             { one = "note('open')" .. STAY, j = "CALL(OPENEVENT('one'), 'ping')" })

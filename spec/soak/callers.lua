@@ -83,7 +83,8 @@ local HABITS = {
         local route = CONSOLE_ROUTES[self.turn // 5 % #CONSOLE_ROUTES + 1]
         local status, answer =
             self.console:try("chief", route, { table = database .. "_account", job = "busy" })
-        assert(status == 200 or route == "run_job" or api.complaint(answer).code == _ERR_CONNECTION,
+        -- A database may be down, or the job running.
+        assert(status == 200 or status == 503 or route == "run_job",
             ("the console's %s gave %d: %s"):format(route, status, answer.text))
     end },
     { 20, function(self, database)

@@ -48,9 +48,9 @@ events:
   watcher: {start: true}
   brittle: {start: true}
 jobs:
-  post_$DB: {every: 1s, script: post.lua, args: [$DB], timeout: 1min}
-  send_$DB: {every: 1s, transfer: send_$DB, timeout: 1min}
-  report_$DB: {every: 3s, pipeline: report_$DB, timeout: 1min}
+  post_$DB: {every: 2s, script: post.lua, args: [$DB], timeout: 1min}
+  send_$DB: {every: 2s, transfer: send_$DB, timeout: 1min}
+  report_$DB: {every: 4s, pipeline: report_$DB, timeout: 1min}
   busy: {every: 1s, on_change: postgres_account, script: busy.lua, timeout: 1min}
   flaky: {after: report_sqlite, script: flaky.lua, retries: 1, retry_pause: 100ms, timeout: 1min}
   import: {on_file: {glob: "in/*", quiet: 100ms}, script: import.lua, timeout: 1min}
@@ -170,8 +170,9 @@ plant.scripts = {
         function RPC.post()
             ledger.post("clerk", database, function() DELAY(0.05) end)
         end
-        ON_TIMER(0.3, RPC.post)
-        ON_TIMER(1.7, function() pcall(TRANSFER, "send_" .. database) end)]],
+        ON_TIMER(0.5, RPC.post)
+        ON_TIMER(3.7, function() pcall(TRANSFER, "send_" .. database) end)
+        ON_TIMER(5, function() OPENEVENT("brittle", INSTANCE.number) end)]],
 
     watcher = [[
         for _, database in ipairs(require("ledger").DATABASES) do
@@ -184,7 +185,7 @@ plant.scripts = {
             look()
         end]],
 
-    -- It fails with a transaction and a cursor open, and is opened again.
+    -- It fails with a transaction and a cursor open, and no script collects that.
     brittle = [[
         local transaction = DB_TRANS_OPEN("postgres")
         DBS_INSERT("postgres:outbox", { posting = "brittle" }, { trans = transaction })

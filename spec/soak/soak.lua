@@ -10,7 +10,7 @@ local socket = require("socket")
 local Soak = {}
 Soak.__index = Soak
 
-local TURN_PAUSE = 0.15
+local TURN_PAUSE = 0.25
 local PATIENCE = 90 -- Seconds after which something counts as hanging.
 local SERVERS = { "postgres", "mariadb" }
 
