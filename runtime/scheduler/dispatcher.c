@@ -23,21 +23,23 @@ static void unassign(void *name, void *post, void *names) {
 }
 
 static void follow_plan(Dispatcher *self) {
-    Plan *plan = server_plan(self->server), *before = self->round.plan;
-    self->round.plan = plan;
+    Plan *plan = server_plan(self->server);
+    if (plan == self->round.plan) {
+        plan_unref(plan);
+        return;
+    }
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    for (const Job *job = plan->jobs; plan != before && job < plan->jobs + plan->job_count; job++) {
+    for (const Job *job = plan->jobs; job < plan->jobs + plan->job_count; job++) {
         if (!g_hash_table_contains(self->posts, job->name))
             g_hash_table_insert(self->posts, g_strdup(job->name),
                                 post_new(self->server, job->name));
         post_assign(g_hash_table_lookup(self->posts, job->name), job);
         g_hash_table_add(names, (char *)job->name);
     }
-    if (plan != before) {
-        g_hash_table_foreach(self->posts, unassign, names);
-        self->pools_are_open = false;
-    }
-    plan_unref(before);
+    g_hash_table_foreach(self->posts, unassign, names);
+    self->pools_are_open = false;
+    plan_unref(self->round.plan);
+    self->round.plan = plan;
 }
 
 static void take_role(Dispatcher *self, Role role) {
@@ -119,6 +121,12 @@ static gboolean is_spent(void *name, void *post, void *unused) {
     return post_is_spent(post);
 }
 
+// Counts those that are left.
+static guint clear_spent_posts(GHashTable *posts) {
+    g_hash_table_foreach_remove(posts, is_spent, NULL);
+    return g_hash_table_size(posts);
+}
+
 static void free_post(void *post) {
     post_free(post);
 }
@@ -130,7 +138,7 @@ void dispatch_jobs(Server *server) {
     self.round.up_since = self.round.plan->made;
     while (!server->stopping) {
         follow_plan(&self);
-        g_hash_table_foreach_remove(posts, is_spent, NULL);
+        clear_spent_posts(posts);
         self.round.next =
             deadline_after(MIN(self.round.plan->lease / ROUNDS_PER_LEASE, LONGEST_ROUND));
         make_round(&self);
@@ -138,7 +146,7 @@ void dispatch_jobs(Server *server) {
     }
     g_autoptr(GHashTable) none = g_hash_table_new(g_str_hash, g_str_equal);
     g_hash_table_foreach(posts, unassign, none);
-    while (g_hash_table_foreach_remove(posts, is_spent, NULL), g_hash_table_size(posts) > 0)
+    while (clear_spent_posts(posts) > 0)
         task_park(server->dispatcher.task, DEADLINE_NEVER);
     take_role(&self, ROLE_NONE);
     plan_unref(self.round.plan);

@@ -14,8 +14,8 @@ void inbox_free(Inbox *inbox);
 // The next look lists the files anew, as it must for a trigger that has changed.
 void inbox_forget_queue(Inbox *inbox);
 
-// Looks at the files. Gives the oldest that is complete, or NULL; the path
-// lasts until the next look. `*look_again` is brought forward to when another may be complete.
+// Looks at the files. Gives the oldest that is complete, or NULL; the path lasts until the next
+// look. `*look_again` is brought forward to when another may be complete.
 const char *inbox_look(Inbox *inbox, const Job *job, Deadline *look_again);
 
 // For a file that could not be moved away: it is not offered again until it changes.

@@ -32,8 +32,16 @@ typedef struct Server {
     Plan *plan;
 } Server;
 
+void server_wake_workers(Server *server);
+
+// As plan_new, with its scripts and HTTP settings. ServerHost explains `strict`.
+Plan *server_make_plan(const ServerHost *host, Snapshot *snapshot, bool strict, char **problems);
+
 // A reference to the plan in force.
 Plan *server_plan(Server *server);
+
+// For the main thread. NULL, or the problems for which all stays as it was, to g_free.
+char *server_reload(Server *server);
 
 // Starts the runs that are due until the server stops, and returns when they have ended.
 void dispatch_jobs(Server *server);

@@ -119,16 +119,22 @@ static void read_on_change(JobReader reader, const Node *entry, Job *job) {
                        colon ? arena_copy(reader.arena, table, (size_t)(colon - table)) : NULL);
 }
 
+// The text under `key` must name an entry of the configuration's section for that `kind`, as "job"
+// has `jobs`.
+static void check_declared(JobReader reader, const Node *entry, const char *key, const char *kind) {
+    const Node *declared = node_get(&reader.config->tree, arena_printf(reader.arena, "%ss", kind));
+    Suggestion suggestion = {.wrong = text_at(entry, key)};
+    if (node_get(declared, suggestion.wrong))
+        return;
+    for (size_t i = 0; i < node_count(declared, NODE_MAP); i++)
+        suggest_offer(&suggestion, node_text(&declared->keys[i]));
+    refuse(reader, entry, key, "there is no %s \"%s\"%s", kind,
+           node_shown(reader.arena, node_get(entry, key)), suggest_hint(&suggestion));
+}
+
 static void read_after(JobReader reader, const Node *entry, Job *job) {
-    const Node *jobs = node_get(&reader.config->tree, "jobs");
+    check_declared(reader, entry, "after", "job");
     job->after = text_at(entry, "after");
-    if (!node_get(jobs, job->after)) {
-        Suggestion suggestion = {.wrong = job->after};
-        for (size_t i = 0; i < jobs->count; i++)
-            suggest_offer(&suggestion, node_text(&jobs->keys[i]));
-        refuse(reader, entry, "after", "there is no job \"%s\"%s",
-               node_shown(reader.arena, node_get(entry, "after")), suggest_hint(&suggestion));
-    }
 }
 
 static const char *escape_for_glob(Arena *arena, const char *text) {
@@ -178,24 +184,6 @@ static void read_script(JobReader reader, const Node *entry, Job *job) {
     job->launch.arguments = arguments_of(entry, NULL, 0);
 }
 
-// The job's `key` must name an entry of the configuration's `section`.
-static void check_declared(JobReader reader, const Node *entry, const char *key,
-                           const char *section) {
-    const Node *declared = node_get(&reader.config->tree, section);
-    Suggestion suggestion = {.wrong = text_at(entry, key)};
-    for (size_t i = 0; i < node_count(declared, NODE_MAP); i++)
-        suggest_offer(&suggestion, node_text(&declared->keys[i]));
-    if (!node_get(declared, suggestion.wrong))
-        refuse(reader, entry, key, "there is no %s \"%s\"%s", key,
-               node_shown(reader.arena, node_get(entry, key)), suggest_hint(&suggestion));
-}
-
-static void read_pipeline(JobReader reader, const Node *entry, Job *job) {
-    check_declared(reader, entry, "pipeline", "pipelines");
-    job->launch.module = "eslua.jobs.pipeline";
-    job->launch.arguments = arguments_of(entry, (Value[]){value_at(entry, "pipeline")}, 1);
-}
-
 static void read_sql(JobReader reader, const Node *entry, Job *job) {
     const Config *config = reader.config;
     const char *database = text_at(entry, "database");
@@ -207,22 +195,33 @@ static void read_sql(JobReader reader, const Node *entry, Job *job) {
         arguments_of(entry, (Value[]){value_text(database), value_at(entry, "sql")}, 2);
 }
 
+// Work that has an entry of its own in the configuration, and a module of its kind to run it.
+static void read_declared(JobReader reader, const Node *entry, const char *kind, Job *job) {
+    check_declared(reader, entry, kind, kind);
+    job->launch.module = arena_printf(reader.arena, "eslua.jobs.%s", kind);
+    job->launch.arguments = arguments_of(entry, (Value[]){value_at(entry, kind)}, 1);
+}
+
+static bool has_one(const Node *args, NodeKind kind) {
+    return args->count == 1 && args->items[0].kind == kind;
+}
+
+static void read_pipeline(JobReader reader, const Node *entry, Job *job) {
+    read_declared(reader, entry, "pipeline", job);
+}
+
 static void read_transfer(JobReader reader, const Node *entry, Job *job) {
-    check_declared(reader, entry, "transfer", "transfers");
+    read_declared(reader, entry, "transfer", job);
     const Node *args = node_get(entry, "args");
-    if (args && (args->count != 1 || args->items[0].kind != NODE_MAP))
+    if (args && !has_one(args, NODE_MAP))
         refuse(reader, entry, "args", "a transfer takes one mapping, such as [{plant: 7}]");
-    job->launch.module = "eslua.jobs.transfer";
-    job->launch.arguments = arguments_of(entry, (Value[]){value_at(entry, "transfer")}, 1);
 }
 
 static void read_procedure(JobReader reader, const Node *entry, Job *job) {
-    check_declared(reader, entry, "procedure", "procedures");
+    read_declared(reader, entry, "procedure", job);
     const Node *args = node_get(entry, "args");
-    if (args && (args->count != 1 || args->items[0].kind == NODE_SCALAR))
+    if (args && !has_one(args, NODE_MAP) && !has_one(args, NODE_LIST))
         refuse(reader, entry, "args", "a procedure takes its params, such as [{MinAge: 18}]");
-    job->launch.module = "eslua.jobs.procedure";
-    job->launch.arguments = arguments_of(entry, (Value[]){value_at(entry, "procedure")}, 1);
 }
 
 typedef struct JobKey {

@@ -47,7 +47,6 @@ static void read_jobs(Plan *plan, JobReader reader) {
 static void read_standing(Plan *plan, JobReader reader) {
     const Node *entries = node_get(&reader.config->tree, "events");
     events_check(reader.config, reader.problems);
-    procedures_check(reader.config, reader.problems);
     for (size_t i = 0; i < node_count(entries, NODE_MAP); i++) {
         Launch launch = {0};
         Error reported_already;
@@ -84,6 +83,7 @@ Plan *plan_new(Snapshot *snapshot, char **problems) {
     read_settings(plan, reader);
     read_jobs(plan, reader);
     read_standing(plan, reader);
+    procedures_check(reader.config, &found);
     http_settings_check(reader.config, &found);
     *problems = problems_report(&found);
     if (!*problems)

@@ -10,9 +10,9 @@ typedef struct ServerHost {
     Task *task;  // whose cancellation ends the server
     int hangups; // an eventfd that counts SIGHUPs
 
-    // Compiles the plan's scripts, and gives each to scripts_add. Returns
-    // NULL, or a line for each that is bad, to g_free. Unless `strict`, a bad script that the
-    // configuration does not name is only logged.
+    // Compiles the plan's scripts, and gives each to scripts_add. Returns NULL, or a line for each
+    // that is bad, to g_free. Unless `strict`, a bad script that the configuration does not name is
+    // only logged.
     char *(*read_scripts)(void *argument, Plan *plan, bool strict);
     void *argument;
 } ServerHost;
