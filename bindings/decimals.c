@@ -12,7 +12,7 @@
 
 static Value check_number(lua_State *L, int index, const char *what) {
     Value number = operand_at(L, index);
-    if (!is_number(number))
+    if (!value_is_number(number))
         raise_wrong_argument(L, index, what, "a number or a decimal");
     return number;
 }
@@ -36,7 +36,7 @@ static int decimal_new(lua_State *L) {
     Error error;
     if (given.type == VALUE_FLOAT && !isfinite(given.real))
         raise_as(L, ERR_BAD_VALUE, "the float is NaN or infinite, as after a division by zero");
-    if (is_number(given))
+    if (value_is_number(given))
         decimal = decimal_from_number(&arena, given);
     else if (given.type != VALUE_TEXT)
         raise_wrong_argument(L, 1, "DECIMAL's argument", "a string or a number");
@@ -76,7 +76,7 @@ static int compute(lua_State *L, DecimalOperation *operation, Value a, Value b) 
 
 static int compute_operands(lua_State *L, DecimalOperation *operation, const char *verb) {
     Value a = operand_at(L, 1), b = operand_at(L, 2);
-    if (!is_number(a) || !is_number(b))
+    if (!value_is_number(a) || !value_is_number(b))
         raise_operands(L, verb);
     return compute(L, operation, a, b);
 }
@@ -115,7 +115,7 @@ static bool is_float_nan(Value number) {
 // a float NaN is in no order.
 static int push_order_within(lua_State *L, int least, int most) {
     Value a = operand_at(L, 1), b = operand_at(L, 2);
-    if (!is_number(a) || !is_number(b))
+    if (!value_is_number(a) || !value_is_number(b))
         raise_operands(L, "compare");
     Arena arena = {0};
     int order = decimal_compare(decimal_from_number(&arena, a), decimal_from_number(&arena, b));

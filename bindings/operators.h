@@ -8,10 +8,6 @@
 // The value at `index`; VALUE_ABSENT also for what no column could hold.
 Value operand_at(lua_State *L, int index);
 
-static inline bool is_number(Value value) {
-    return value.type == VALUE_INTEGER || value.type == VALUE_FLOAT || value.type == VALUE_DECIMAL;
-}
-
 // Pushes the text of a string, a number, a decimal, a time or a date, and returns it. For anything
 // else it pushes nothing and returns NULL.
 const char *push_spelling(lua_State *L, int index);

@@ -36,7 +36,7 @@ static bool to_micros(Value count, int64_t unit, int64_t *micros) {
 static int64_t check_micros(lua_State *L, int index, const char *what, int64_t unit) {
     Value count = operand_at(L, index);
     int64_t micros;
-    if (!is_number(count))
+    if (!value_is_number(count))
         raise_wrong_argument(L, index, what, "a number");
     if (!to_micros(count, unit, &micros) || micros == INT64_MIN)
         raise_as(L, ERR_BAD_VALUE, "%s is out of range, or NaN", what);
@@ -97,7 +97,7 @@ Duration check_period(lua_State *L, int index) {
     Duration period = {0};
     if (lua_type(L, index) == LUA_TSTRING)
         period = check_duration_text(L, index, "the period");
-    else if (is_number(operand_at(L, index)))
+    else if (value_is_number(operand_at(L, index)))
         period.micros = check_seconds(L, index, "the period");
     else
         raise_wrong_argument(L, index, "the period", "text such as \"15min\", or seconds");

@@ -69,16 +69,16 @@ static int push_moved(lua_State *L, Value moment, int index, int sign) {
 
 static int add(lua_State *L) {
     Value a = operand_at(L, 1), b = operand_at(L, 2);
-    if (is_moment(a) && is_number(b))
+    if (is_moment(a) && value_is_number(b))
         return push_moved(L, a, 2, 1);
-    if (is_number(a) && is_moment(b))
+    if (value_is_number(a) && is_moment(b))
         return push_moved(L, b, 1, 1);
     raise_operands(L, "add");
 }
 
 static int subtract(lua_State *L) {
     Value a = operand_at(L, 1), b = operand_at(L, 2);
-    if (is_moment(a) && is_number(b))
+    if (is_moment(a) && value_is_number(b))
         return push_moved(L, a, 2, -1);
     if (!is_moment(a) || b.type != a.type)
         raise_operands(L, "subtract");

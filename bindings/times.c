@@ -126,7 +126,7 @@ static int time_new(lua_State *L) {
     int options = lua_istable(L, 1) && lua_isnil(L, 2) ? 1 : 2;
     if (value.type == VALUE_TEXT)
         value = read_text(L, value, "2026-03-01 12:00:00");
-    else if (is_number(value))
+    else if (value_is_number(value))
         value = read_epoch(L);
     else if (lua_istable(L, 1))
         value = read_time_table(L, options == 1);

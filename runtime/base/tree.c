@@ -27,10 +27,6 @@ size_t node_size(const Node *node) {
     return size;
 }
 
-static bool is_number(Value value) {
-    return value.type == VALUE_INTEGER || value.type == VALUE_FLOAT || value.type == VALUE_DECIMAL;
-}
-
 static double nearest_float(Value number) {
     if (number.type == VALUE_DECIMAL)
         return decimal_to_float(number);
@@ -51,7 +47,7 @@ static int compare_numbers(Value a, Value b) {
 }
 
 static int compare_values(Value a, Value b) {
-    if (is_number(a) && is_number(b))
+    if (value_is_number(a) && value_is_number(b))
         return compare_numbers(a, b);
     if (a.type != b.type)
         return ORDER(a.type, b.type);

@@ -65,6 +65,10 @@ static inline bool value_has_bytes(Value value) {
     return value.type == VALUE_DECIMAL || value.type == VALUE_TEXT || value.type == VALUE_BLOB;
 }
 
+static inline bool value_is_number(Value value) {
+    return value.type == VALUE_INTEGER || value.type == VALUE_FLOAT || value.type == VALUE_DECIMAL;
+}
+
 // The same value, with its bytes in the arena and a zero byte after them.
 static inline Value value_copy(Arena *arena, Value value) {
     if (value_has_bytes(value))

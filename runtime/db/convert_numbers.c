@@ -7,10 +7,6 @@
 #include <inttypes.h>
 #include <math.h>
 
-static bool is_number(Value value) {
-    return value.type == VALUE_INTEGER || value.type == VALUE_FLOAT || value.type == VALUE_DECIMAL;
-}
-
 // True for a number that is whole and fits.
 static bool whole_number(Value number, int64_t *integer) {
     if (number.type == VALUE_DECIMAL)
@@ -78,7 +74,7 @@ static bool make_number(Arena *arena, Value *value) {
     if (value->type == VALUE_BOOLEAN)
         *value = value_integer(value->boolean);
     if (value->type != VALUE_TEXT)
-        return is_number(*value);
+        return value_is_number(*value);
     Value decimal;
     if (!decimal_parse(arena, value->bytes, value->size, &decimal))
         return parse_float_word(value);
@@ -189,7 +185,7 @@ bool fit_boolean(const Fitting *fitting, Value *value) {
         return true;
     if (value->type == VALUE_TEXT)
         return refuse(fitting, "the text is not a boolean such as \"true\" or \"false\"");
-    if (is_number(*value))
+    if (value_is_number(*value))
         return refuse(fitting, "a boolean is needed, and the number is neither 0 nor 1");
     return refuse_type(fitting, *value, "a boolean");
 }

@@ -48,13 +48,6 @@ static bool lists(NameList list, const char *name) {
     return false;
 }
 
-static const ColumnInfo *find_info(const TableInfo *info, const char *name) {
-    NameSearch search = {.wanted = name};
-    for (size_t i = 0; i < info->column_count; i++)
-        name_search_offer(&search, info->columns[i].name, i);
-    return name_search_found(&search) ? &info->columns[search.place] : NULL;
-}
-
 static Column *find_column(const Table *table, const ColumnInfo *info) {
     for (size_t i = 0; i < table->column_count; i++)
         if (table->columns[i].info == info)
@@ -94,7 +87,7 @@ static bool can_carry(TypeKind stored, TypeKind declared) {
 static bool add_declared_columns(const Builder *builder, const TableConfig *declaration) {
     for (size_t i = 0; i < declaration->column_count; i++) {
         const ColumnConfig *declared = &declaration->columns[i];
-        const ColumnInfo *info = find_info(&builder->table->info, declared->name);
+        const ColumnInfo *info = table_info_column(&builder->table->info, declared->name);
         if (!info && !lists(declaration->optional, declared->name) &&
             !note_missing(builder, declared->name))
             return false;
@@ -118,7 +111,7 @@ static void add_described_columns(const Builder *builder, NameList optional) {
     for (size_t i = 0; i < info->column_count; i++)
         add_column(builder, info->columns[i].name, &info->columns[i]);
     for (size_t i = 0; i < optional.count; i++)
-        if (!find_info(info, optional.names[i]))
+        if (!table_info_column(info, optional.names[i]))
             add_column(builder, optional.names[i], NULL);
 }
 
@@ -126,7 +119,7 @@ static bool add_key(const Builder *builder, NameList names) {
     Table *table = builder->table;
     table->key.places = arena_new(&table->arena, size_t, names.count);
     for (size_t i = 0; i < names.count; i++) {
-        const ColumnInfo *info = find_info(&table->info, names.names[i]);
+        const ColumnInfo *info = table_info_column(&table->info, names.names[i]);
         if (!info) {
             if (!note_missing(builder, names.names[i]))
                 return false;
@@ -148,7 +141,7 @@ static bool add_key(const Builder *builder, NameList names) {
 static bool mark_not_null(const Builder *builder, const TableConfig *declaration) {
     for (size_t i = 0; i < declaration->not_null.count; i++) {
         const char *name = declaration->not_null.names[i];
-        const ColumnInfo *info = find_info(&builder->table->info, name);
+        const ColumnInfo *info = table_info_column(&builder->table->info, name);
         Column *column = info ? find_column(builder->table, info) : NULL;
         if (column)
             column->not_null = true;

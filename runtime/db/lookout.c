@@ -3,7 +3,6 @@
 #include "db/cursor.h"
 #include "db/transaction.h"
 #include "drivers/link.h"
-#include "drivers/params.h"
 #include "task/watchdog.h"
 
 enum { FIRST_LOOK_MICROS = 500 * 1000, BETWEEN_LOOKS_MICROS = 700 * 1000 };
@@ -58,7 +57,7 @@ static bool ask(const Lookout *lookout, Link *link, bool *blocks) {
     Statement question = {.sql = dialect->holds_up, .params = &waiter, .param_count = 1};
     int64_t answer;
     Error ignored;
-    bool known = params_ask(link, question, wait, &answer, &ignored);
+    bool known = link_query_integer(link, question, wait, &answer, &ignored);
     if (guarded && !known)
         run_savepoint(link, dialect->rollback_to_savepoint, link_cleanup_wait(link));
     if (guarded)

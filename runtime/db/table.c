@@ -8,7 +8,7 @@
 #include "db/news.h"
 #include "db/table_name.h"
 #include "db/transaction.h"
-#include "drivers/params.h"
+#include "drivers/link.h"
 
 // Another program may alter a table in a way that no error reveals. Work that would be harmed
 // relies on a description for this long.
@@ -25,7 +25,8 @@ static bool read_schema_version(Lease *lease, int64_t *version, Error *error) {
                           .reusable = true,
                           .impatient = lease->impatient};
     return !question.sql ||
-           lease_after(lease, params_ask(lease->link, question, lease_wait(lease), version, error),
+           lease_after(lease,
+                       link_query_integer(lease->link, question, lease_wait(lease), version, error),
                        NULL, error);
 }
 

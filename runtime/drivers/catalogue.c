@@ -1,5 +1,6 @@
 #include "drivers/catalogue.h"
 
+#include "base/names.h"
 #include "drivers/dialect.h"
 #include "drivers/link.h"
 
@@ -173,4 +174,11 @@ bool catalogue_describe(Link *link, const char *schema, const char *name, Wait w
     if (!read_columns(&inquiry, table))
         return false;
     return table->name.is_view || (read_keys(&inquiry, table) && read_references(&inquiry, table));
+}
+
+const ColumnInfo *table_info_column(const TableInfo *table, const char *name) {
+    NameSearch search = {.wanted = name};
+    for (size_t i = 0; i < table->column_count; i++)
+        name_search_offer(&search, table->columns[i].name, i);
+    return name_search_found(&search) ? &table->columns[search.place] : NULL;
 }

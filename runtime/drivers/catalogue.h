@@ -45,6 +45,9 @@ typedef struct TableInfo {
     bool versioned;   // it keeps the former states of its rows, which queries can ask for
 } TableInfo;
 
+// As base/names.h finds it, or NULL.
+const ColumnInfo *table_info_column(const TableInfo *table, const char *name);
+
 // The users' tables and views, without the system's, ordered by schema and name.
 bool catalogue_tables(Link *link, Wait wait, Arena *arena, TableName **tables, size_t *count,
                       Error *error);

@@ -106,3 +106,15 @@ bool link_query(Link *link, const Statement *statement, Wait wait, Arena *arena,
     return link->driver->execute(link, &hinted, wait, &result, error) &&
            link_collect(link, &result, statement->max_rows, wait, arena, rows, error);
 }
+
+bool link_query_integer(Link *link, Statement query, Wait wait, int64_t *answer, Error *error) {
+    Arena arena = {0};
+    Rowset rows;
+    bool ok = link_query(link, &query, wait, &arena, &rows, error);
+    Value value = ok && rows.count > 0 ? rows.values[0] : value_null();
+    *answer = value.type == VALUE_INTEGER ? value.integer
+              : value_has_bytes(value)    ? g_ascii_strtoll(value.bytes, NULL, 10)
+                                          : -1;
+    arena_free(&arena);
+    return ok;
+}

@@ -30,5 +30,8 @@ bool link_query(Link *link, const Statement *statement, Wait wait, Arena *arena,
 bool link_collect(Link *link, Result *result, size_t max_rows, Wait wait, Arena *arena,
                   Rowset *rows, Error *error);
 
+// The whole number that a query gives, or -1 if it gives no row.
+bool link_query_integer(Link *link, Statement query, Wait wait, int64_t *answer, Error *error);
+
 // The wait for work that must be tried even by a cancelled task, and must not hold it up.
 Wait link_cleanup_wait(const Link *link);

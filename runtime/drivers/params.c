@@ -5,21 +5,9 @@
 
 #include <yajl/yajl_gen.h>
 
-bool params_ask(Link *link, Statement query, Wait wait, int64_t *answer, Error *error) {
-    Arena arena = {0};
-    Rowset rows;
-    bool ok = link_query(link, &query, wait, &arena, &rows, error);
-    Value value = ok && rows.count > 0 ? rows.values[0] : value_null();
-    *answer = value.type == VALUE_INTEGER ? value.integer
-              : value_has_bytes(value)    ? g_ascii_strtoll(value.bytes, NULL, 10)
-                                          : -1;
-    arena_free(&arena);
-    return ok;
-}
-
 static bool find_object(Link *link, const ServerObject *object, Wait wait, Error *error) {
     int64_t ours;
-    if (!params_ask(link, (Statement){.sql = object->look}, wait, &ours, error))
+    if (!link_query_integer(link, (Statement){.sql = object->look}, wait, &ours, error))
         return false;
     if (ours == 0)
         return fail(error, ERR_DATABASE,
@@ -47,7 +35,7 @@ bool params_may_create(Link *link, Wait wait) {
     int64_t may;
     Error ignored;
     return sql && link->config->access == ACCESS_MODIFY &&
-           params_ask(link, (Statement){.sql = sql}, wait, &may, &ignored) && may > 0;
+           link_query_integer(link, (Statement){.sql = sql}, wait, &may, &ignored) && may > 0;
 }
 
 static bool create_object(Link *link, const ServerObject *object, Wait wait, Error *error) {
@@ -136,5 +124,5 @@ bool params_send_json(Link *link, const char *sql, const TextParam *params, size
     Value text = value_text(json);
     int64_t ignored;
     Statement statement = {.sql = sql, .params = &text, .param_count = 1, .reusable = true};
-    return params_ask(link, statement, wait, &ignored, error);
+    return link_query_integer(link, statement, wait, &ignored, error);
 }

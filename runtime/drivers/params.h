@@ -59,6 +59,3 @@ char *params_json(const TextParam *params, size_t count);
 // Runs a statement whose one parameter is that text.
 bool params_send_json(Link *link, const char *sql, const TextParam *params, size_t count, Wait wait,
                       Error *error);
-
-// The whole number that a query gives, or -1 if it gives no row.
-bool params_ask(Link *link, Statement query, Wait wait, int64_t *answer, Error *error);

@@ -1,6 +1,5 @@
 #include "lookups/prepare.h"
 
-#include "base/names.h"
 #include "db/sql.h"
 #include "db/table_name.h"
 
@@ -8,13 +7,6 @@ static const char *where_of(const Clauses *clauses, const char *condition, const
                             Arena *arena) {
     const char *filter = clauses->filter ? arena_printf(arena, "(%s) AND ", clauses->filter) : "";
     return arena_printf(arena, "%s(%s)%s%s", filter, condition, tail[0] ? " " : "", tail);
-}
-
-static const ColumnInfo *find_column(const TableInfo *table, const char *name) {
-    NameSearch search = {.wanted = name};
-    for (size_t i = 0; i < table->column_count; i++)
-        name_search_offer(&search, table->columns[i].name, i);
-    return name_search_found(&search) ? &table->columns[search.place] : NULL;
 }
 
 static bool covers(const LookupKey *key, size_t count, NameList unique) {
@@ -42,7 +34,7 @@ static bool find_key(Lease *lease, const Clauses *clauses, Arena *arena, Lookup 
     *key = (LookupKey){equalities.alias, clauses->filter, equalities.operands,
                        arena_new(arena, const ColumnInfo *, count)};
     for (size_t i = 0; i < count; i++)
-        if (!(key->columns[i] = find_column(&table, equalities.columns[i])))
+        if (!(key->columns[i] = table_info_column(&table, equalities.columns[i])))
             return true;
     bool is_unique = covers(key, count, table.key);
     for (size_t i = 0; i < table.unique_count; i++)

@@ -90,6 +90,7 @@ db.describe("faults:", function()
         after_each(function() relay:close() end)
 
         it("drops while idle, it is replaced without an error", function()
+            DELAY(0.001) -- A connection that has only just answered is taken on trust.
             relay:cut()
             assert.equal(1, SQL_EXEC_DIRECT("relayed", RAISE, { "" }))
             assert.equal("11", db.items("amount")[1])

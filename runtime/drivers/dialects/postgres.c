@@ -66,7 +66,7 @@ static bool set_up(Link *link, Wait wait, Error *error) {
         g_string_append_printf(
             sql, ", pg_catalog.set_config('default_transaction_read_only', 'on', %s)", pooled);
     int64_t server_id;
-    if (!params_ask(link, (Statement){.sql = sql->str}, wait, &server_id, error))
+    if (!link_query_integer(link, (Statement){.sql = sql->str}, wait, &server_id, error))
         return false;
     link->server_id = server_id;
     link->pooled = link->login_id && link->login_id != server_id;

@@ -1,11 +1,12 @@
 // On SQLite, D2000_PROCESS_PARAMS is a virtual table over the link's own memory, which both of its
 // drivers register: see drivers/sqlite/params_module.c.
+#include "drivers/link.h"
 #include "drivers/params.h"
 
 static bool inspect(Link *link, Wait wait, Error *error) {
     Statement query = {.sql = "SELECT count(*) FROM pragma_table_list('" PARAMS_NAME "')"};
     int64_t others;
-    return params_ask(link, query, wait, &others, error) &&
+    return link_query_integer(link, query, wait, &others, error) &&
            (others == 0 || fail(error, ERR_DATABASE,
                                 "the database has a table or view named " PARAMS_NAME
                                 ", which hides the context: drop or rename it"));

@@ -8,7 +8,7 @@
 static bool run(Link *link, const char *sql, const Value *params, size_t count, Wait wait,
                 int64_t *answer, Error *error) {
     Statement statement = {.sql = sql, .params = params, .param_count = count, .reusable = true};
-    return params_ask(link, statement, wait, answer, error);
+    return link_query_integer(link, statement, wait, answer, error);
 }
 
 // Says what eslua was after, unless the failure had nothing to do with the table.
