@@ -8,6 +8,8 @@ local databases = {
     hasty = { "timeout: 400ms" },
     small = { "timeout: 30s, max_rows: 5, connections: {max: 2, automatic: 2, wait: 30s}" },
     berlin = { "timeout: 30s, time_zone: Europe/Berlin" },
+    -- No spec names it, but without one DB_SET_PROCESS_PARAMS is refused.
+    with_context = { "timeout: 30s, context: true" },
     relayed = { "timeout: 30s", setup.relayed_url },
     relayed_hasty = { "timeout: 400ms", setup.relayed_url },
 }
