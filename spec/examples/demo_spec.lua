@@ -31,6 +31,13 @@ describe("the demo", function()
                 .stdout)
     end)
 
+    it("only says how it is used, for any other option", function()
+        local folder <close> = project.new()
+        local result = folder:shell(lfs.currentdir() .. "/tools/demo --help")
+        assert.same({ 2, "" }, { result.status, result.stdout })
+        assert.matches("^usage: tools/demo", result.stderr)
+    end)
+
     it("serves its console, and says where and with which token", function()
         local folder <close> = project.new()
         local vacant = assert(socket.bind("127.0.0.1", 0))
