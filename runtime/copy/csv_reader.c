@@ -160,7 +160,7 @@ static bool survey(CsvReader *reader, Error *error) {
     size_t most = SIZE_MAX, first_sum_line = 0;
     if (reader->options.footer > 0 && !count_rows(reader, &most, error))
         return false;
-    for (size_t count = 0; count<most; count += row->used> 0) {
+    for (size_t count = 0; count < most; count += (row->used > 0)) {
         if (!next_row(reader, error))
             return false;
         if (row->count == 0)

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "housekeeping/clause.h"
+#include "housekeeping/digest.h"
 
 typedef struct Subject Subject;
 
@@ -90,13 +91,3 @@ typedef void TakeRow(void *argument, const Converter *converter, const Value *ro
 bool subject_scan(const Subject *subject, const char *columns, Clause clause, TakeRow *take,
                   void *argument, Error *error);
 bool subject_count(const Subject *subject, Clause clause, int64_t *count, Error *error);
-
-typedef struct Digest {
-    uint8_t bytes[16];
-} Digest;
-
-// Of the values in those slots, or of the first `count` if `slots` is NULL.
-Digest digest_of(const Value *row, const size_t *slots, size_t count);
-
-// A table whose keys are Digests.
-GHashTable *digest_table_new(GDestroyNotify free_key);
