@@ -132,8 +132,9 @@ void check_argument_count(lua_State *L, int most) {
                      most);
 }
 
-void raise_unknown_option(lua_State *L, const char *name, const char *const *names,
-                          const char *advice) {
+// The message ends with `advice`, unless the name looks like a misspelling of a known one.
+static _Noreturn void raise_unknown_option(lua_State *L, const char *name, const char *const *names,
+                                           const char *advice) {
     Suggestion suggestion = {.wrong = name};
     const char *known = push_names(L, names, &suggestion);
     // Half of a short name, such as "id", is like any other.
@@ -153,6 +154,28 @@ void check_options(lua_State *L, int index, const char *const *names) {
         if (!g_strv_contains(names, name))
             raise_unknown_option(L, name, names, "");
     }
+}
+
+// A table that has only unknown options may well be meant as a key.
+static void refuse_bare_key(lua_State *L, int index, const char *const *names) {
+    const char *name = NULL;
+    if (!lua_istable(L, index))
+        return;
+    for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
+        name = check_text(L, -2, "an option's name");
+        if (g_strv_contains(names, name)) {
+            lua_pop(L, 2);
+            return;
+        }
+    }
+    if (name)
+        raise_unknown_option(L, name, names,
+                             lua_pushfstring(L, "; a key is written {key = {%s = ...}}", name));
+}
+
+void check_options_or_key(lua_State *L, int index, const char *const *names) {
+    refuse_bare_key(L, index, names);
+    check_options(L, index, names);
 }
 
 int push_option(lua_State *L, int index, const char *name) {

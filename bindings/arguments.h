@@ -41,6 +41,5 @@ const char *text_option(lua_State *L, int options, const char *name);
 // False unless that option is true.
 bool flag_option(lua_State *L, int options, const char *name);
 
-// The message ends with `advice`, unless the name looks like a misspelling of a known one.
-_Noreturn void raise_unknown_option(lua_State *L, const char *name, const char *const *names,
-                                    const char *advice);
+// As check_options, for those that stand where a key may, and may be one without its {key = }.
+void check_options_or_key(lua_State *L, int index, const char *const *names);

@@ -4,6 +4,7 @@
 #include "bindings/families.h"
 #include "bindings/fields.h"
 #include "bindings/host.h"
+#include "drivers/dialect.h"
 
 #include <glib.h>
 #include <stdarg.h>
@@ -25,6 +26,10 @@ void push_error(lua_State *L, const Error *error) {
     lua_newtable(L);
     set_if_known(L, "code", error_code_name(error->code));
     set_if_known(L, "message", error->message);
+    if (error->is_sensitive) {
+        Error hushed = error_hushed(error);
+        set_if_known(L, "for_log", hushed.message);
+    }
     set_if_known(L, "position", position);
     set_if_known(L, "sqlstate", error->sqlstate);
     set_if_known(L, "database", error->database);
@@ -85,6 +90,7 @@ void to_error(lua_State *L, int index, Error *error) {
     const char *position = text_field(L, index, "position");
     error_set(error, code, "%s%s%s", position, position[0] ? ": " : "",
               text_field(L, index, "message"));
+    error->is_sensitive = text_field(L, index, "for_log")[0];
     error_note(error, sqlstate, text_field(L, index, "sqlstate"));
     error_note(error, database, text_field(L, index, "database"));
     error_note(error, table, text_field(L, index, "table"));
@@ -174,10 +180,18 @@ static int core_is_error(lua_State *L) {
     return 1;
 }
 
+static int core_concerns_data(lua_State *L) {
+    lua_pushboolean(L, sqlstate_concerns_data(luaL_checkstring(L, 1)));
+    return 1;
+}
+
 void open_errors(lua_State *L) {
     static const luaL_Reg metamethods[] = {
         {"__tostring", error_tostring}, {"__concat", error_concat}, {0}};
-    static const luaL_Reg core[] = {{"raise", core_raise}, {"is_error", core_is_error}, {0}};
+    static const luaL_Reg core[] = {{"raise", core_raise},
+                                    {"is_error", core_is_error},
+                                    {"concerns_data", core_concerns_data},
+                                    {0}};
     luaL_newmetatable(L, error_type);
     luaL_setfuncs(L, metamethods, 0);
     lua_pop(L, 1);

@@ -111,7 +111,7 @@ static int deliver(lua_State *L) {
 const char *push_error_text(lua_State *L, int index) {
     index = lua_absindex(L, index);
     host_require(L, "eslua.failure");
-    lua_getfield(L, -1, "describe");
+    lua_getfield(L, -1, "for_log");
     lua_remove(L, -2);
     lua_pushvalue(L, index);
     lua_call(L, 1, 1);

@@ -26,5 +26,5 @@ size_t run_messages(lua_State *L, size_t most);
 // A copy of the error value at `index`, or else of its text. It cannot raise.
 Parcel *copy_error(lua_State *L, int index, const char *text);
 
-// Pushes the line that tells a user about the error value at `index`.
+// Pushes the line that a log gets for the error value at `index`.
 const char *push_error_text(lua_State *L, int index);

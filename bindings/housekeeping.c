@@ -78,10 +78,12 @@ static void show_progress(const Tally *tally) {
             tally->table, tally->rows, tally->rows == 1 ? "row" : "rows", tally->kept);
 }
 
-// core.housekeep(tables or nil, {dry_run, as_of, progress, scrub_within})
+// core.housekeep(tables or nil, {dry_run, is_logged, as_of, progress, scrub_within})
 static int core_housekeep(lua_State *L) {
     action_begin(L, 2);
-    HousekeepOptions options = {.dry_run = flag_option(L, 2, "dry_run"), .now = present()};
+    HousekeepOptions options = {.dry_run = flag_option(L, 2, "dry_run"),
+                                .is_logged = flag_option(L, 2, "is_logged"),
+                                .now = present()};
     int as_of = push_option(L, 2, "as_of"), scrub_within = push_option(L, 2, "scrub_within");
     if (as_of && options.dry_run)
         options.now = check_value(L, as_of, "as_of").micros;
@@ -105,8 +107,8 @@ static int db_anonymize(lua_State *L) {
         options = key_options(L, 2, keyed);
         choice.key = check_key(L, 2);
     } else {
-        check_options(L, 2,
-                      lua_isnil(L, 3) ? filtered : (const char *const[]){"where", "bind", NULL});
+        static const char *const filter_alone[] = {"where", "bind", NULL};
+        check_options_or_key(L, 2, lua_isnil(L, 3) ? filtered : filter_alone);
         check_options(L, 3, keyed + 1);
         options = lua_isnil(L, 3) ? 2 : 3;
         choice.filter = filter_option(L, 2);

@@ -14,16 +14,6 @@
 
 #include <unistd.h>
 
-// core.pipelines(): the configured definitions, by name.
-static int core_pipelines(lua_State *L) {
-    const Node *pipelines = node_get(&host_of(L)->config->tree, "pipelines");
-    if (pipelines)
-        push_tree(L, pipelines);
-    else
-        lua_newtable(L);
-    return 1;
-}
-
 // core.check_pipeline(definition): a table or YAML, typed and with its defaults.
 static int core_check_pipeline(lua_State *L) {
     Arena *arena = push_tree_arena(L);
@@ -70,10 +60,10 @@ static int core_locate(lua_State *L) {
     const DatabaseConfig *config = address.database->config;
     const Zone *zone = config->zone;
     lua_newtable(L);
-    if (address.database->by_url)
-        lua_pushlstring(L, label, strcspn(label, ":"));
-    else
-        set_text(L, "database", config->name);
+    set_text(L, "database",
+             address.database->by_url
+                 ? arena_printf(host_scratch(L), "%.*s", (int)strcspn(label, ":"), label)
+                 : config->name);
     set_text(L, "url", config->shown_url);
     set_text(L, "name", address.name);
     set_text(L, "access",
@@ -189,8 +179,7 @@ static int core_stderr_is_terminal(lua_State *L) {
 }
 
 void open_pipe_ends(lua_State *L) {
-    static const luaL_Reg plain[] = {{"pipelines", core_pipelines},
-                                     {"check_pipeline", core_check_pipeline},
+    static const luaL_Reg plain[] = {{"check_pipeline", core_check_pipeline},
                                      {"token", core_token},
                                      {"stderr_is_terminal", core_stderr_is_terminal},
                                      {0}};

@@ -45,30 +45,12 @@ static int db_disconnect(lua_State *L) {
     return close_handle(L, &table_handle);
 }
 
-// A table that has only unknown options may well be meant as a key.
-static void refuse_bare_key(lua_State *L, int index, const char *const *names) {
-    const char *name = NULL;
-    if (!lua_istable(L, index))
-        return;
-    for (lua_pushnil(L); lua_next(L, index); lua_pop(L, 1)) {
-        name = check_text(L, -2, "an option's name");
-        if (g_strv_contains(names, name)) {
-            lua_pop(L, 2);
-            return;
-        }
-    }
-    if (name)
-        raise_unknown_option(L, name, names,
-                             lua_pushfstring(L, "; a key is written {key = {%s = ...}}", name));
-}
-
 // For options that stand in a key's place.
 static Filter check_filter_options(lua_State *L, int options, const char *const *names) {
     if (!lua_isnil(L, options + 1))
         raise_as(L, ERR_BAD_ARGUMENT,
                  "all options go in one table; a key with names is written {key = {name = value}}");
-    refuse_bare_key(L, options, names);
-    check_options(L, options, names);
+    check_options_or_key(L, options, names);
     return filter_option(L, options);
 }
 

@@ -54,6 +54,11 @@ function core.raise(code, message) end
 ---@return boolean
 function core.is_error(value) end
 
+---False for a link, a transaction, a statement or a server that is not in order.
+---@param sqlstate string
+---@return boolean
+function core.concerns_data(sqlstate) end
+
 ---@param value any
 ---@return boolean
 function core.is_row(value) end
@@ -170,9 +175,6 @@ function core.editor() end
 ---@class eslua.Comparison
 ---@field add fun(self: eslua.Comparison, side: string, plan: table, rows: any, database?: string)
 ---@field count fun(self: eslua.Comparison): integer, integer
-
----@return table<string, eslua.PipeDefinition>
-function core.pipelines() end
 
 ---@param definition table|string
 ---@return eslua.PipeDefinition
@@ -318,8 +320,15 @@ function core.ask_servers(config, question, seconds) end
 ---@return string?
 function core.kept_script(path) end
 
+---@class eslua.HousekeepOptions
+---@field dry_run? boolean
+---@field as_of? Time
+---@field progress? boolean
+---@field scrub_within? string
+---@field is_logged? boolean the results' errors go to a log
+
 ---@param tables? string[]
----@param options {dry_run?: boolean, as_of?: Time, progress?: boolean, scrub_within?: string}
+---@param options eslua.HousekeepOptions
 ---@return HousekeepResult[]
 function core.housekeep(tables, options) end
 

@@ -8,7 +8,8 @@
 ---It prints, and joins with `..`, as one line with the script's position.
 ---@class Error
 ---@field code string one of the `_ERR_` codes
----@field message string names the cause, and never a row's values
+---@field message string names the cause, and no row's values unless it has `for_log`
+---@field for_log? string what logs get, if a trigger or a routine may have worded the message
 ---@field position? string the script and its line, such as "bill.lua:12"
 ---@field sqlstate? string the database's own code
 ---@field database? string

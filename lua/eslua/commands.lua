@@ -339,6 +339,14 @@ function commands.option_usage(option)
     return table.concat({ table.concat(option.spellings, ", "), option.value }, " ")
 end
 
+---@param options eslua.Option[]
+---@param show fun(usage: string, summary: string) is called for each
+function commands.show_options(options, show)
+    for _, option in ipairs(options) do
+        show(commands.option_usage(option), option.summary)
+    end
+end
+
 ---@param name string
 ---@return eslua.Command? command
 ---@return string? problem

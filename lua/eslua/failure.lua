@@ -32,6 +32,17 @@ function failure.describe(value, position)
     return (position and position .. ": " or "") .. message
 end
 
+---As `describe`, for a log or for `state`.
+---@param value any
+---@return string
+function failure.for_log(value)
+    if require("eslua.core").is_error(value) and value.for_log then
+        value = setmetatable(require("eslua.maps").copy(value), debug.getmetatable(value))
+        value.message = value.for_log
+    end
+    return failure.describe(value)
+end
+
 ---For an error of a command's own, which has no line of the user's.
 ---@param value any
 ---@return string

@@ -2,18 +2,6 @@
 local core = require("eslua.core")
 local source = require("eslua.source")
 
----@param path string
----@return string? text
----@return string? problem
-local function read_and_compile(path)
-    local name = core.short_path(path)
-    local text, problem = source.read(name)
-    if text then
-        problem = select(2, source.compile(text, name))
-    end
-    return text, problem
-end
-
 ---@param folder string
 ---@param named string[] the scripts that the configuration names
 ---@param strict boolean whether a bad one that it does not name is a problem too
@@ -22,7 +10,7 @@ end
 return function(folder, named, strict)
     local texts, problems, seen = {}, {}, {}
     local function take(path, needed)
-        local text, problem = read_and_compile(path)
+        local text, problem = source.check(core.short_path(path))
         texts[path], seen[path] = text, true
         if problem and needed then
             problems[#problems + 1] = problem

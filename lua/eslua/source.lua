@@ -31,6 +31,17 @@ function source.compile(text, name)
     return load(text, "@" .. name, "t")
 end
 
+---@param path string
+---@return string? text if it can be read
+---@return string? problem also if it does not compile
+function source.check(path)
+    local text, problem = source.read(path)
+    if text then
+        problem = select(2, source.compile(text, path))
+    end
+    return text, problem
+end
+
 ---Compiles a script: under a server, as its last good reload found it. Raises for a problem.
 ---@param path string
 ---@return function

@@ -51,6 +51,7 @@ void error_set(Error *error, ErrorCode code, const char *format, ...) {
     va_end(arguments);
     error->code = code;
     error->row = 0;
+    error->is_sensitive = false;
     error->sqlstate[0] = error->database[0] = error->table[0] = '\0';
     error->column[0] = error->sql[0] = '\0';
 }
@@ -61,6 +62,16 @@ void error_reword(Error *error, ErrorCode code, const char *format, ...) {
     format_message(error, format, arguments);
     va_end(arguments);
     error->code = code;
+}
+
+Error error_hushed(const Error *error) {
+    Error hushed = *error;
+    if (error->is_sensitive)
+        error_reword(&hushed, error->code,
+                     "SQLSTATE %s, whose message is left out since it may hold a row's values",
+                     error->sqlstate);
+    hushed.is_sensitive = false;
+    return hushed;
 }
 
 void error_fill(char *field, size_t size, const char *text) {

@@ -2,6 +2,7 @@
 // An Error owns no memory, so it can sit on a stack that Lua unwinds.
 //
 // Messages end up in logs: they name columns and causes, never a row's values or a password.
+// Words that are not ours to vouch for make the error sensitive, and are hushed before any log.
 #pragma once
 
 #include <stdbool.h>
@@ -31,7 +32,8 @@ typedef enum ErrorCode {
 // A text field is empty, and `row` is 0, where it is not known.
 typedef struct Error {
     ErrorCode code;
-    size_t row; // place in the list that was written, from 1
+    size_t row;        // place in the list that was written, from 1
+    bool is_sensitive; // a trigger or a routine may have worded the message
     char sqlstate[6];
     char database[128];
     char table[256];
@@ -50,6 +52,9 @@ void error_set(Error *error, ErrorCode code, const char *format, ...) PRINTF_LIK
 
 // Rewrites the message, which may be among the arguments, and keeps the other fields.
 void error_reword(Error *error, ErrorCode code, const char *format, ...) PRINTF_LIKE(3, 4);
+
+// The same error with a message that may be logged or stored.
+Error error_hushed(const Error *error);
 
 // Fills a text field unless a lower layer, which knew better, already has. `text` may be NULL.
 #define error_note(error, field, text) error_fill((error)->field, sizeof((error)->field), text)

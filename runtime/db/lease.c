@@ -239,12 +239,13 @@ static bool lift_guard(Lease *lease, bool ok, Error *error) {
         return false;
     }
     news_release(lease->transaction);
+    Error cause = ok ? (Error){0} : error_hushed(error);
     return fail(
         error, !ok && error->code == ERR_CANCELLED ? ERR_CANCELLED : ERR_DATABASE,
         "the procedure ended the transaction from %s: unless it ran a ROLLBACK, the work so "
         "far was committed by the procedure and cannot be undone; call it outside a "
         "transaction%s%s",
-        lease->transaction->position, ok ? "" : ". It then failed: ", ok ? "" : error->message);
+        lease->transaction->position, ok ? "" : ". It then failed: ", ok ? "" : cause.message);
 }
 
 static bool close_bracket(Lease *lease, bool keep, Error *error) {

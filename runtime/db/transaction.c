@@ -135,7 +135,7 @@ void transaction_doom(Transaction *transaction, const Error *cause) {
     locate(transaction, position);
     transaction->doomed = true;
     error_set(&transaction->doom, cause->code, "%s: %s: %s", position, error_code_name(cause->code),
-              cause->message);
+              error_hushed(cause).message);
 }
 
 bool transaction_commit_link(Lease *lease, Error *error) {

@@ -75,7 +75,8 @@ struct Dialect {
                 Wait wait, Arena *arena, Rowset *rows, Error *error);
 
     // Finishes an error that has the database's `sqlstate` and `message`: sets its code, finds its
-    // column, and takes rows' values out of its text. `native` is the database's own number.
+    // column, and takes rows' values out of its text. `native` is the database's own number. Where
+    // that tells who has worded the message, it also sets `is_sensitive`.
     void (*explain_error)(int native, Error *error);
 
     // An unknown routine is ERR_NOT_FOUND, and arguments that do not suit it ERR_BAD_ARGUMENT.
@@ -93,6 +94,13 @@ void dialect_quote_table(const Dialect *dialect, GString *sql, const TableName *
 
 // The code that standard SQL's classes of SQLSTATE stand for; ERR_DATABASE for the rest.
 ErrorCode sqlstate_code(const char *sqlstate);
+
+// Standard SQL's state for what a trigger or a routine raises.
+#define SQLSTATE_RAISED "45000"
+
+// False for a link, a transaction, a statement or a server that is not in order. The other states
+// come from data, or from a trigger or a routine that has looked at it.
+bool sqlstate_concerns_data(const char *sqlstate);
 
 // Reads the type names that databases share, such as "varchar(20)", "numeric(10,2)",
 // "int unsigned" and "timestamp(3) with time zone". An unknown one is TYPE_OTHER.

@@ -28,7 +28,10 @@ static Tallies add_up(const Run *run, Arena *arena) {
         tally->rows += duty->branch_count > 0 ? duty->branches[0].rows : 0;
         tally->kept += duty->kept + duty->unreadable;
         for (guint j = 0; j < duty->problems->len; j++) {
-            const char *text = describe(&g_array_index(duty->problems, Error, j), rule, arena);
+            Error problem = g_array_index(duty->problems, Error, j);
+            if (run->options.is_logged)
+                problem = error_hushed(&problem);
+            const char *text = describe(&problem, rule, arena);
             tally->error = tally->error ? arena_printf(arena, "%s; %s", tally->error, text) : text;
         }
         for (size_t j = 1; duty->passes > 0 && j < duty->branch_count; j++)

@@ -20,6 +20,7 @@ typedef struct Tallies {
 
 typedef struct HousekeepOptions {
     bool dry_run;
+    bool is_logged;                        // so the tallies' errors are hushed
     int64_t now;                           // later than the present only in a dry run
     const char *reference;                 // for the audit record; or NULL
     int64_t scrub_within;                  // how long anonymised values may stay in a file's bytes

@@ -2,6 +2,7 @@
 
 #include "base/datetime.h"
 #include "base/duration.h"
+#include "drivers/dialect.h"
 #include "drivers/link.h"
 #include "drivers/mumps/channel.h"
 #include "mumps/params.h"
@@ -14,9 +15,6 @@
 
 // M's timers count milliseconds in 32 bits.
 enum { LONGEST_TIMEOUT_SECONDS = 2 * 1000 * 1000 };
-
-// SQL's state for an error that a routine's author has worded, which callers may therefore see.
-#define RAISED_BY_ROUTINE "45000"
 
 // One request on one channel.
 typedef struct Call {
@@ -77,7 +75,8 @@ static bool judge(Call *call, Work *work, Error *error) {
                                &call->reply, &malformed);
     if (call->reply.refusal) {
         error_set(error, ERR_DATABASE, "%s", call->reply.refusal);
-        error_note(error, sqlstate, RAISED_BY_ROUTINE);
+        error_note(error, sqlstate, SQLSTATE_RAISED); // so callers may see its words
+        error->is_sensitive = true;
         return false;
     }
     if (reports(call, "escaped"))

@@ -130,7 +130,7 @@ void request_conclude(Request *request, Verdict verdict) {
         answer->result = (Node){.value = value_null()};
     if (verdict == VERDICT_FAILED && request->is_logged && answer->error.code != ERR_CANCELLED)
         log_write(LOG_ERROR, "procedure %s failed: %s: %s", procedure->name,
-                  error_code_name(answer->error.code), answer->error.message);
+                  error_code_name(answer->error.code), error_hushed(&answer->error).message);
     if (procedure)
         requests_count(request);
     if (request->answered)

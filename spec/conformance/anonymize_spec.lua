@@ -270,6 +270,10 @@ db.describe("a person's request:", function()
             try(DB_EXPORT, "person")
         ]]
         assert.equal(_ERR_BAD_ARGUMENT:rep(9, " "), table.concat(codes, " "))
+        local bare = expect.fails(_ERR_BAD_ARGUMENT, function()
+            DB_ANONYMIZE("person", { id = 1 })
+        end)
+        expect.contains(bare.message, "a key is written {key = {id = ...}}")
         assert.same({ "Ann", "Bob", "Cy" }, select_all("name"))
     end)
 

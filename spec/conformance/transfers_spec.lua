@@ -1,5 +1,6 @@
 local db = require("spec.support.database")
 local expect = require("spec.support.expect")
+local refuse_second_row = require("spec.support.refusing")
 local witness = require("spec.support.witness")
 
 local fails = expect.fails
@@ -34,6 +35,25 @@ end
 
 db.describe("TRANSFER", function()
     after_each(function() TEST.set_time(nil) end)
+
+    it("and PIPELINE go on past a row that a trigger refuses, and hush its words", function()
+        create(3)
+        refuse_second_row("orders")
+        local result = db.run([[
+            local mark = { column = "flag", error_text = "why" }
+            print(TRANSFER { source = { table = "outbox", mark = mark },
+                target = { table = "orders" } }.error)
+            local p = PIPELINE { source = { sql = "select id from outbox" },
+                target = { table = "orders" }, mode = "append", max_errors = 2 }
+            p:start()
+            LOG.warn(p.errors[1].error.for_log)
+        ]])
+        expect.contains(result.stdout, "no credit for Novak")
+        expect.contains(result.stderr, "SQLSTATE")
+        expect.lacks(result.stderr, "Novak")
+        assert.same({ 0, "1 2 1", "1 1 3 3" },
+            { result.status, column("flag", "outbox"), column("id", "orders") })
+    end)
 
     it("selects by nested filters, in order and up to a limit", function()
         create(6)

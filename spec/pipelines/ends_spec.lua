@@ -56,6 +56,13 @@ describe("a pipeline", function()
         expect.contains(misfit.stderr, 'no column "k", "n"')
     end)
 
+    it("never takes a file that it cannot read for one without rows", function()
+        p.folder:shell("ln -s loop.csv loop.csv")
+        local result = p:pipe(1, "lite", "loop.csv", "--table=part", "--mode=append")
+        expect.contains(result.stderr, "cannot read the old rows")
+        assert.equal(0, p.folder:shell("test -L loop.csv").status)
+    end)
+
     it("refuses a row of units, unless it is said to be data", function()
         for i, units in ipairs { ";EUR", "[-];[kWh]" } do
             p.folder:write("units.csv", ("k;n\n%s\na;1\nb;2\n"):format(units))

@@ -62,9 +62,13 @@ describe("a transfer", function()
             why text); insert into outbox (who) values ('fine'), ('private')]])
         p:exec("pg", [[create table inbox (id int, who text);
             create function vet() returns trigger language plpgsql as $$ begin
-                if new.who <> 'fine' then raise 'no credit for %', new.who; end if; return new;
+                if new.who = 'fine' then return new; end if;
+                raise 'no credit for %', coalesce(new.who, old.who) using errcode = '23514';
             end $$;
-            create trigger vet before insert on inbox for each row execute function vet()]])
+            create trigger vet before insert on inbox for each row execute function vet();
+            create table past (who text, at date);
+            insert into past values ('private', '2001-01-01');
+            create trigger vet before delete on past for each row execute function vet()]])
         local site <close> = Site.new(([[
             databases: {main: {url: %q}, pg: {url: %q}}
             transfers:
@@ -74,18 +78,30 @@ describe("a transfer", function()
             pipelines:
               copy: {source: {sql: "select who from outbox where id = 2"},
                 target: {table: "pg:inbox"}, mode: append}
-            jobs: {send: {every: 200ms, transfer: send}, copy: {every: 1h, pipeline: copy}}
+            tables: {past: {database: pg, retention: {column: at, depth: 1y}}}
+            jobs:
+              send: {every: 200ms, transfer: send}
+              copy: {every: 1h, pipeline: copy}
+              add: {every: 1h, database: pg, sql: "insert into inbox select 3, who from past"}
         ]]):format(p.urls.lite, p.urls.pg))
         local server = site:serve()
-        server:await("job send failed: 1 row failed; the first: _ERR_DATABASE: SQLSTATE P0001")
+        server:await("job send failed: 1 row failed; the first: _ERR_CONSTRAINT: SQLSTATE 23514")
         assert.equal(0, site.finish(server, "TERM"))
         assert.same({ { id = 1, who = "fine" } }, p:rows("pg", "select * from inbox"))
         expect.contains(p:value("lite", "select why from outbox where id = 2"), "for private")
-        local told = JSON.encode(site:report("jobs", "history", "send"))
-            .. site:run { "jobs", "run", "copy" }.stderr
+        local piped = site:run { "pipe", "main", "pg", "--sql=select who from outbox",
+            "--into=inbox", "--mode=append", "--max-errors=9" }
+        expect.contains(piped.stdout, "Refused: inbox, row 2: no credit for private")
+        local told = piped.stderr
+        for _, job in ipairs { "copy", "add", "housekeeping" } do
+            local logged = site:run { "jobs", "run", job }.stderr
+            expect.contains(logged, "SQLSTATE 23514")
+            told = told .. logged
+        end
+        told = told .. JSON.encode(site:report("jobs", "history"))
             .. site:run { "-e", [[TRANSFER({ target = function(row) error(row.who) end },
                 { who = "private" })]] }.stderr
-        for _, part in ipairs { "1 row failed", "it with SQLSTATE P0001", "a function refused" } do
+        for _, part in ipairs { "1 row failed", "row 2: SQLSTATE 23514", "a function refused" } do
             expect.contains(told, part)
         end
         assert.is_nil(told:find("private"), told)

@@ -31,13 +31,6 @@ local function print_entry(term, summary)
     print_text(summary)
 end
 
----@param options eslua.Option[]
-local function print_options(options)
-    for _, option in ipairs(options) do
-        print_entry(commands.option_usage(option), option.summary)
-    end
-end
-
 ---@param title string
 ---@param entries string[][] terms with their summaries
 local function print_section(title, entries)
@@ -58,12 +51,12 @@ for _, command in ipairs(commands.list) do
     print_entry(commands.usage(command), command.summary)
     if command.options then
         print(".RS")
-        print_options(command.options)
+        commands.show_options(command.options, print_entry)
         print(".RE")
     end
 end
 print(".SH OPTIONS")
-print_options(commands.options)
+commands.show_options(commands.options, print_entry)
 print(".SH EXIT STATUS")
 print_text(commands.exit_statuses)
 print_section("ENVIRONMENT", ENVIRONMENT)

@@ -1,5 +1,6 @@
 local cli = require("eslua.cli")
 local core = require("eslua.core")
+local maps = require("eslua.maps")
 local text = require("eslua.text")
 
 local COLUMNS = {
@@ -7,14 +8,33 @@ local COLUMNS = {
     "user", "node", "reference", "cutoff", "columns", "rule",
 }
 
+---@param wanted string
+---@param all table[]
+---@return string
+local function none_for(wanted, all)
+    local tables = {}
+    for _, record in ipairs(all) do
+        tables[record.table] = true
+    end
+    local names = maps.sorted_keys(tables)
+    local hint = core.suggest(wanted, names)
+    if hint == "" and names[1] then
+        hint = "; there are some of " .. table.concat(names, ", ")
+    end
+    return text.escape(('0 records of table "%s"%s'):format(wanted, hint))
+end
+
 ---@type eslua.CommandFunction
 return function(invocation)
-    local wanted, records = invocation.arguments[1], {}
-    for _, record in ipairs(core.audit()) do
-        if not wanted or record.table:lower() == wanted:lower() then
+    local wanted, all, records = invocation.arguments[1], core.audit(), {}
+    for _, record in ipairs(all) do
+        local asked = (wanted or record.table):lower()
+        if asked == record.table:lower()
+            or asked == (record.database .. ":" .. record.table):lower() then
             records[#records + 1] = record
         end
     end
-    local summary = text.count(#records, "record") .. "."
+    local summary = wanted and #records == 0 and none_for(wanted, all)
+        or text.count(#records, "record") .. "."
     return cli.DONE, { columns = COLUMNS, rows = records, summary = summary }
 end

@@ -34,7 +34,7 @@ end
 ---@return any[]
 local function problems_of_table(entry, reach)
     if reach == "down" then
-        return { ("not checked, since database %s cannot be reached"):format(entry.database) }
+        return { Findings.why_unchecked(entry.database, reach) }
     elseif reach == "absent" then
         return { ("database %s is not there yet, so it has no tables"):format(entry.database) }
     end
@@ -58,10 +58,7 @@ end
 ---@param findings eslua.Findings
 ---@param path string
 local function check_script(findings, path)
-    local text, problem = source.read(path)
-    if text then
-        problem = select(2, source.compile(text, path))
-    end
+    local _, problem = source.check(path)
     if problem then
         findings:problem("script", path, problem)
     else

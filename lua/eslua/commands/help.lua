@@ -11,13 +11,6 @@ local function print_entry(term, summary)
     print("  " .. term .. gap .. " " .. summary)
 end
 
----@param options eslua.Option[]
-local function print_options(options)
-    for _, option in ipairs(options) do
-        print_entry(commands.option_usage(option), option.summary)
-    end
-end
-
 local function print_commands()
     print("Usage: " .. table.concat(commands.forms, "\n       "))
     print("\n" .. commands.purpose:gsub("^.", string.upper) .. ".\n\nCommands:")
@@ -40,8 +33,8 @@ return function(invocation)
         print_commands()
     end
     print("\nOptions:")
-    print_options(command and command.options or {})
-    print_options(commands.options)
+    commands.show_options(command and command.options or {}, print_entry)
+    commands.show_options(commands.options, print_entry)
     print("\nExit status: " .. commands.exit_statuses)
     return cli.DONE
 end

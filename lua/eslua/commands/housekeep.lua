@@ -50,7 +50,7 @@ return function(invocation)
         rows, kept = rows + tally.rows, kept + tally.kept
         if tally.error then
             failures = failures + 1
-            LOG.error(tally.error)
+            cli.fail(cli.FAILED, text.escape(tally.error))
         end
     end
     local columns = { "table", "action", "rows", "kept", options.json and "error" or nil }

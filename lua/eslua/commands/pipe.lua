@@ -1,11 +1,12 @@
-local FileDestination = require("eslua.pipeline.file_destination")
+local Rejects = require("eslua.pipeline.rejects")
 local Run = require("eslua.pipeline.run")
 local cli = require("eslua.cli")
 local core = require("eslua.core")
 local definitions = require("eslua.pipeline.definition")
+local status = require("eslua.pipeline.status")
 local text = require("eslua.text")
 
-local LOGGED_REJECTS, PROGRESS_PAUSE = 20, 0.2
+local PROGRESS_PAUSE = 0.2
 
 ---@param format string
 ---@param ... any
@@ -89,53 +90,6 @@ local function read_arguments(invocation)
     return definition, tables
 end
 
----The files that take the bad rows: the one that was named, or with several tables one for each.
----@class eslua.Rejects
----@field path? string
----@field run eslua.Run
----@field files table<eslua.Copy, eslua.FileDestination>
-local Rejects = {}
-Rejects.__index = Rejects
-
----@param copy eslua.Copy
----@param entry PipelineError
-function Rejects:add(copy, entry)
-    local problem, plan = entry.error, {}
-    if (copy.logged or 0) < LOGGED_REJECTS then
-        copy.logged = (copy.logged or 0) + 1
-        LOG.warn(
-            ("%s, %s %d: %s"):format(
-                problem.table,
-                problem.line and "line" or "row",
-                problem.line or problem.row,
-                problem.message
-            )
-        )
-    end
-    if not self.path then
-        return
-    end
-    for i, column in ipairs(copy.from.columns) do
-        plan[i] = { from = column.name, to = copy.plan[i].to, kind = column.kind }
-    end
-    if not self.files[copy] then
-        local stem, ending = self.path:match("^(.-)(%.?[^./]*)$")
-        local own = ("%s.%s%s"):format(stem, copy.named.name:gsub("/", "_"), ending)
-        self.files[copy] = FileDestination.open(#self.run.copies > 1 and own or assert(self.path))
-        self.files[copy]:start(plan)
-    end
-    self.files[copy]:write({ plan = plan }, { entry.row })
-end
-
-function Rejects:finish()
-    for copy, file in pairs(self.files) do
-        local _ <close> = file
-        self.files[copy] = nil
-        file:finish()
-        LOG.info(("%s in %s"):format(text.count(copy.rows_in_error, "rejected row"), file.path))
-    end
-end
-
 ---@return fun(copy?: eslua.Copy)? # shows a copy's progress, or with none takes the line away
 local function progress_line()
     local started, shown = TIME(), nil
@@ -160,9 +114,10 @@ local function progress_line()
 end
 
 ---@param run eslua.Run
+---@param unlogged? table a rejected row's error
 ---@param json boolean
 ---@return eslua.Report
-local function report_of(run, json)
+local function report_of(run, unlogged, json)
     local rows, lines, counters = {}, {}, run.counters
     for i, copy in ipairs(run.copies) do
         local name = copy.named and copy.named.name or copy.target.csv
@@ -180,6 +135,8 @@ local function report_of(run, json)
     for _, what in ipairs(run.left_out) do
         lines[#lines + 1] = "Not carried: " .. text.escape(what)
     end
+    lines[#lines + 1] = unlogged and text.escape(
+        ("Refused: %s, %s: %s"):format(unlogged.table, status.place(unlogged), unlogged.message))
     rows[#rows + 1] = json and run.left_out[1] and { not_carried = run.left_out } or nil
     lines[#lines + 1] = ("%s written%s%s."):format(
         text.count(counters.rows_written, "row"),
@@ -204,8 +161,7 @@ return function(invocation)
         carries_references = tables ~= nil,
         on_meter = show,
     })
-    local rejects =
-        setmetatable({ path = invocation.options.rejects, run = run, files = {} }, Rejects)
+    local rejects = Rejects.new(run, invocation.options.rejects --[[@as string?]])
     run.on_reject = function(copy, entry)
         rejects:add(copy, entry)
     end
@@ -220,6 +176,6 @@ return function(invocation)
     if not succeeded then
         error(problem, 0)
     end
-    local report = report_of(run, invocation.options.json ~= nil)
+    local report = report_of(run, rejects.unlogged, invocation.options.json ~= nil)
     return run.counters.rows_in_error > 0 and cli.FAILED or cli.DONE, report
 end

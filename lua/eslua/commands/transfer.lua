@@ -1,5 +1,6 @@
 local cli = require("eslua.cli")
 local definition = require("eslua.transfer.definition")
+local maps = require("eslua.maps")
 local plan = require("eslua.transfer.plan")
 local text = require("eslua.text")
 
@@ -31,7 +32,7 @@ local function names_in(rows)
             names[tostring(name)] = true
         end
     end
-    return definition.sorted_keys(names)
+    return maps.sorted_keys(names)
 end
 
 ---@param made eslua.TransferPlan

@@ -3,8 +3,8 @@ local core = require("eslua.core")
 
 ---@param scrub_within? string how long a SQLite file's rewrite may be put off
 return function(scrub_within)
-    local failures = {}
-    for _, tally in ipairs(core.housekeep(nil, { scrub_within = scrub_within })) do
+    local failures, options = {}, { scrub_within = scrub_within, is_logged = true }
+    for _, tally in ipairs(core.housekeep(nil, options)) do
         failures[#failures + 1] = tally.error
         if tally.rows > 0 then
             LOG.info(("housekeeping: %s %s: %d rows"):format(tally.action, tally.table, tally.rows))

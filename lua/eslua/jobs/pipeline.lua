@@ -10,8 +10,8 @@ return function(name, ...)
     LOG.info(("pipeline %s: %s written"):format(name, text.count(pipeline.rows_written, "row")))
     if pipeline.rows_in_error > 0 then
         local first, count = pipeline.errors[1].error, text.count(pipeline.rows_in_error, "bad row")
-        local place = first.line and "line " .. first.line or "row " .. first.row
+        local cause = first.for_log or first.message
         error(("pipeline %s: %s; the first, at %s: %s: %s")
-            :format(name, count, place, first.code, status.cause(first)), 0)
+            :format(name, count, status.place(first), first.code, cause), 0)
     end
 end

@@ -1,8 +1,9 @@
 -- The configured pipelines, for `eslua check`. No query is run, and no file is read.
+local Findings = require("eslua.findings")
 local core = require("eslua.core")
 local definitions = require("eslua.pipeline.definition")
 local design = require("eslua.pipeline.design")
-local failure = require("eslua.failure")
+local maps = require("eslua.maps")
 
 ---@param label string
 ---@param reach eslua.Reaches
@@ -10,7 +11,7 @@ local failure = require("eslua.failure")
 local function find(label, reach)
     local database = core.locate(label).database
     if reach[database] == "down" then
-        error(("not checked, since database %s cannot be reached"):format(database), 0)
+        error(Findings.why_unchecked(database, "down"), 0)
     elseif reach[database] == "up" then
         ---@type boolean, any
         local found, described = pcall(core.structure, database, label)
@@ -55,22 +56,10 @@ end
 ---@param _ eslua.Config
 ---@param reach eslua.Reaches
 local function check(findings, _, reach)
-    local names = {}
-    for name in pairs(core.pipelines()) do
-        names[#names + 1] = name
-    end
-    table.sort(names)
-    for _, name in ipairs(names) do
-        local sound, remark = pcall(check_pipeline, name, reach)
-        local note = not sound and findings.problem or remark and findings.warning or findings.ok
-        note(findings, "pipeline", name, remark and failure.brief(remark))
+    for _, name in ipairs(maps.sorted_keys(definitions.configured())) do
+        findings:judge("pipeline", name, check_pipeline, reach)
     end
 end
 
 ---@type eslua.ObjectsModule
-return {
-    check = check,
-    ddl = function()
-        return {}
-    end,
-}
+return { check = check }

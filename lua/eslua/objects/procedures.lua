@@ -1,4 +1,5 @@
 -- The declared procedures, for `eslua check`. None of them is run.
+local Findings = require("eslua.findings")
 local core = require("eslua.core")
 local failure = require("eslua.failure")
 
@@ -9,8 +10,7 @@ local function find_problem(procedure, reach)
     if procedure.backend == "lua" then
         return nil -- its script is checked with the others
     elseif reach ~= "up" then
-        return ("not checked, since database %s %s"):format(procedure.database,
-            reach == "down" and "cannot be reached" or "is not there yet")
+        return Findings.why_unchecked(procedure.database, reach)
     end
     local sound, problem = pcall(core.probe_procedure, procedure.name)
     return not sound and failure.brief(problem) or nil

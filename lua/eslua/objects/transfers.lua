@@ -1,8 +1,8 @@
 -- The configuration's transfers, for `eslua check`.
+local Findings = require("eslua.findings")
 local columns = require("eslua.transfer.columns")
 local core = require("eslua.core")
 local definition = require("eslua.transfer.definition")
-local failure = require("eslua.failure")
 local plan = require("eslua.transfer.plan")
 
 ---@param source eslua.TransferSource
@@ -30,8 +30,7 @@ local function check_transfer(name, reach)
     for _, side in pairs({ loaded.source, loaded.target }) do
         local database = core.database_of(side.table or side.name)
         if reach[database] ~= "up" then
-            error(("not checked, since database %s %s"):format(database,
-                reach[database] == "down" and "cannot be reached" or "is not there yet"), 0)
+            error(Findings.why_unchecked(database, reach[database]), 0)
         end
     end
     local made = plan.make(name)
@@ -43,9 +42,7 @@ end
 ---@param reach eslua.Reaches
 local function check(findings, _, reach)
     for _, name in ipairs(definition.names()) do
-        local sound, outcome = pcall(check_transfer, name, reach)
-        local note = not sound and findings.problem or outcome and findings.warning or findings.ok
-        note(findings, "transfer", name, outcome and failure.brief(outcome))
+        findings:judge("transfer", name, check_transfer, reach)
     end
 end
 

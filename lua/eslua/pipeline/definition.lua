@@ -1,5 +1,6 @@
 -- A pipeline's definition: from a table, from YAML or from the configuration, and back to YAML.
 local core = require("eslua.core")
+local maps = require("eslua.maps")
 local status = require("eslua.pipeline.status")
 
 ---@class eslua.PipeDefinition: PipelineDefinition
@@ -25,16 +26,6 @@ definition.CSV_OPTIONS = {
 ---@param ... any
 local function refuse(format, ...)
     status.raise(status.CANNOT_OPEN, _ERR_BAD_ARGUMENT, format, ...)
-end
-
----@param original table
----@return table
-function definition.copy(original)
-    local copy = {}
-    for key, value in pairs(original) do
-        copy[key] = value
-    end
-    return copy
 end
 
 ---@param checked table
@@ -82,7 +73,7 @@ end
 ---@param given table
 ---@return eslua.PipeDefinition
 local function from_table(given)
-    local data = definition.copy(given)
+    local data = maps.copy(given)
     for _, name in ipairs(CALLBACKS) do
         if data[name] ~= nil and type(data[name]) ~= "function" then
             refuse("%s: must be a function", name)
@@ -91,7 +82,7 @@ local function from_table(given)
     end
     for _, side in ipairs({ "source", "target" }) do
         if type(data[side]) == "table" then
-            data[side] = definition.copy(data[side])
+            data[side] = maps.copy(data[side])
             data[side].trans = nil
         end
     end
@@ -106,13 +97,15 @@ local function from_table(given)
     return checked
 end
 
+---@return table<string, table> # by name
+function definition.configured()
+    return core.configured("pipelines") or {}
+end
+
 ---@param name string
 ---@return eslua.PipeDefinition
 local function from_configuration(name)
-    local all, names = core.pipelines(), {}
-    for known in pairs(all) do
-        names[#names + 1] = known
-    end
+    local all = definition.configured()
     if not all[name] then
         local message = 'the configuration has no pipeline "%s"%s'
         status.raise(
@@ -120,7 +113,7 @@ local function from_configuration(name)
             _ERR_NOT_FOUND,
             message,
             name:match("^[^:=]*"),
-            core.suggest(name, names)
+            core.suggest(name, maps.sorted_keys(all))
         )
     end
     local folder = core.config().path:match("^.*/") or ""
@@ -138,7 +131,7 @@ function definition.read(given)
         checked = status.opening(from_table, given)
     elseif type(given) ~= "string" then
         refuse("PIPELINE takes a definition, or the name of one")
-    elseif given:find(":%s") and not core.pipelines()[given] then
+    elseif given:find(":%s") and not definition.configured()[given] then
         checked = status.opening(core.check_pipeline, given)
     else
         checked = from_configuration(given)

@@ -1,5 +1,5 @@
 -- Which of the source's columns go where, and the table that is to be made for them.
-local definition = require("eslua.pipeline.definition")
+local maps = require("eslua.maps")
 local status = require("eslua.pipeline.status")
 local structure = require("eslua.pipeline.structure")
 
@@ -33,15 +33,11 @@ end
 ---@param changes table<string, PipelineColumn>
 ---@return eslua.PipePlan
 function design.plan(copy, changes)
-    local plan, added = {}, {}
+    local plan = {}
     for i, column in ipairs(copy.from.columns) do
         plan[i] = { from = column.name, to = column.name, column = column }
     end
-    for name in pairs(changes) do
-        added[#added + 1] = name
-    end
-    table.sort(added)
-    for _, name in ipairs(added) do
+    for _, name in ipairs(maps.sorted_keys(changes)) do
         ---@type any, PipelineColumn
         local step, change = find(plan, name, "from"), changes[name]
         if not step and not change.type and not (copy.kept and find(copy.kept.columns, name)) then
@@ -165,7 +161,7 @@ end
 ---@return eslua.PipeColumn
 local function design_column(designer, copy, step)
     local original = step.column or {}
-    local column = definition.copy(original)
+    local column = maps.copy(original)
     local alike = designer.from == designer.to and not designer.lacks[original.sql_type or ""]
     if step.type and step.type ~= original.kind then
         alike = false
@@ -217,7 +213,7 @@ end
 ---@param copy eslua.Copy
 local function design_indexes(designer, copy)
     for _, index in ipairs(copy.from.indexes) do
-        local carried = definition.copy(index)
+        local carried = maps.copy(index)
         carried.columns = design.renamed(copy.plan, index.columns)
         if
             not carried.columns
@@ -281,7 +277,7 @@ function design.references(designer, copies, carries)
     for _, copy in ipairs(copies) do
         for _, reference in ipairs(copy.from.references) do
             local parent, carried =
-                by_name[structure.identify(reference.other)], definition.copy(reference)
+                by_name[structure.identify(reference.other)], maps.copy(reference)
             carried.columns = design.renamed(copy.plan, reference.columns)
             carried.other_columns = parent and design.renamed(parent.plan, reference.other_columns)
             if carried.columns and carried.other_columns then

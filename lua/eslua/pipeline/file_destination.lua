@@ -3,6 +3,7 @@ local core = require("eslua.core")
 local status = require("eslua.pipeline.status")
 
 local CHUNK = 1 << 20
+local ENOENT = 2
 
 ---@class eslua.FileDestination: eslua.Destination
 ---@field path string
@@ -34,8 +35,10 @@ function FileDestination:__close()
 end
 
 function FileDestination:find()
-    local old <close> = io.open(self.path, "rb")
-    self.appends = old and (self.run.definition.mode == "append" or self.run.resumes ~= nil)
+    local old <close>, _, errno = io.open(self.path, "rb")
+    -- A file that cannot be read has rows to keep all the same.
+    self.appends = errno ~= ENOENT
+        and (self.run.definition.mode == "append" or self.run.resumes ~= nil)
     if old and self.run.definition.mode == "create" and not self.appends then
         status.raise(
             status.TABLE_EXISTS,

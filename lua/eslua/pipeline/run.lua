@@ -3,8 +3,8 @@ local Destination = require("eslua.pipeline.destination")
 local FileDestination = require("eslua.pipeline.file_destination")
 local Load = require("eslua.pipeline.load")
 local Origin = require("eslua.pipeline.origin")
-local definitions = require("eslua.pipeline.definition")
 local design = require("eslua.pipeline.design")
+local maps = require("eslua.maps")
 local status = require("eslua.pipeline.status")
 local structure = require("eslua.pipeline.structure")
 local text = require("eslua.text")
@@ -79,17 +79,14 @@ end
 function Run:raise_if_stopped()
     if self:errors_left() == 0 then
         local last = self.last_error
-        local place = last.line and "line " .. last.line
-            or last.row and "row " .. last.row
-            or "a row"
         local problem = status.error(
             status.TOO_MANY_ERRORS,
             last.code,
             "stopped after %s%s, at %s: %s",
             text.count(self.counters.rows_in_error, "bad row"),
             self.counters.rows_in_error == self.room and ", the most in a list (max_rows)" or "",
-            place,
-            self.on_reject and last.message or status.cause(last)
+            status.place(last),
+            not self.on_reject and last.for_log or last.message -- a script has it in `errors`
         )
         problem.database, problem.table, problem.column = last.database, last.table, last.column
         problem.row, problem.line, problem.sqlstate = last.row, last.line, last.sqlstate
@@ -162,7 +159,7 @@ function Run:add_tables(origin, destination)
         tables, self.left_out = status.in_source(origin.list, origin)
     end
     for i, listed in ipairs(tables) do
-        local copy = new_copy({ table = listed.label }, definitions.copy(self.definition.target))
+        local copy = new_copy({ table = listed.label }, maps.copy(self.definition.target))
         copy.only_own = listed.only_own
         origin:describe(copy, destination.makes)
         local from = copy.from
@@ -184,7 +181,7 @@ local function wanted_columns(copy, changes)
     for name, change in pairs(changes) do
         local column = copy.kept and structure.find(copy.kept.columns, change.name or name)
             or change.type and { kind = change.type, zoned = true }
-        wanted[#wanted + 1] = column and definitions.copy(column)
+        wanted[#wanted + 1] = column and maps.copy(column)
         if column then
             wanted[#wanted].name = name
         end

@@ -40,13 +40,11 @@ function status.raise(number, code, format, ...)
     error(status.error(number, code, format, ...), 0)
 end
 
----Why a row was refused, for a log. A trigger's own message may hold the row's values.
----@param problem table
----@return string
-function status.cause(problem)
-    local state = problem.sqlstate
-    return state and not state:find("^2[23]") and "the target refused it with SQLSTATE " .. state
-        or problem.message
+---@param problem table a refused row's error
+---@return string # where the source has that row
+function status.place(problem)
+    return problem.line and "line " .. problem.line or problem.row and "row " .. problem.row
+        or "a row"
 end
 
 ---@param statuses table<string, integer> by an error's code, with `other` for the rest

@@ -1,5 +1,6 @@
 -- Finds a transfer's definition, and checks what neither its schema nor a database can.
 local core = require("eslua.core")
+local maps = require("eslua.maps")
 
 local definition = {}
 
@@ -10,20 +11,9 @@ function definition.refuse(message, ...)
 end
 local refuse = definition.refuse
 
----@param map table<string, any>
----@return string[]
-function definition.sorted_keys(map)
-    local keys = {}
-    for key in pairs(map) do
-        keys[#keys + 1] = key
-    end
-    table.sort(keys)
-    return keys
-end
-
 ---@return string[] # of the configuration's transfers
 function definition.names()
-    return definition.sorted_keys(core.configured("transfers") or {})
+    return maps.sorted_keys(core.configured("transfers") or {})
 end
 
 ---@param name string

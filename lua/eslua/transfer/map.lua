@@ -2,6 +2,7 @@
 local columns = require("eslua.transfer.columns")
 local core = require("eslua.core")
 local definition = require("eslua.transfer.definition")
+local maps = require("eslua.maps")
 
 ---@class eslua.Map
 ---@field apply fun(row: Row): table<string, any>? nil drops the row
@@ -28,11 +29,7 @@ local function by_function(convert)
         elseif core.is_row(values) then
             return core.project(values, COLUMNS(values))
         end
-        local copy = {}
-        for name, value in pairs(values) do
-            copy[name] = value
-        end
-        return copy
+        return maps.copy(values)
     end
     return { apply = apply }
 end
@@ -104,7 +101,7 @@ function map.compile(given, scope)
         end
         return values
     end
-    return { apply = apply, names = definition.sorted_keys(getters) }
+    return { apply = apply, names = maps.sorted_keys(getters) }
 end
 
 return map

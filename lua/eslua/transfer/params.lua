@@ -1,6 +1,7 @@
 -- The rows of a transfer that has no source.
 local columns = require("eslua.transfer.columns")
 local definition = require("eslua.transfer.definition")
+local maps = require("eslua.maps")
 
 local params = {}
 
@@ -9,7 +10,7 @@ local params = {}
 ---@return eslua.TransferColumn[]
 function params.columns(given, left_out)
     local list = {}
-    for _, name in ipairs(definition.sorted_keys(given)) do
+    for _, name in ipairs(maps.sorted_keys(given)) do
         list[#list + 1] = not left_out[name] and { name = name } or nil
     end
     return list

@@ -58,7 +58,8 @@ static void note_column(Error *error) {
 
 void mariadb_explain_error(int native, Error *error) {
     error->code = code_of(native, error);
-    if (native == SIGNALLED) // its words are its author's
+    error->is_sensitive = native == SIGNALLED;
+    if (error->is_sensitive) // its words are its author's
         return;
     if (error->code == ERR_DUPLICATE_KEY) {
         g_autofree char *key = find(".* for key '([^']*)'$", error->message);

@@ -4,6 +4,8 @@
 
 #include "drivers/sql/script.h"
 
+enum { ANY_CONSTRAINT = 19, CONSTRAINT_OF_TRIGGER = 1811 };
+
 typedef struct Wording {
     const char *start;
     const char *middle; // must come later in the message, or NULL
@@ -64,9 +66,19 @@ static const char *rest_after(const Wording *wording, const char *message) {
     return rest ? rest + strlen(wording->middle) : NULL;
 }
 
+static void note_as_raised(Error *error) {
+    g_strlcpy(error->sqlstate, SQLSTATE_RAISED, sizeof error->sqlstate);
+    error->is_sensitive = true;
+}
+
 void sqlite_explain_error(int native, Error *error) {
-    strip_transport(native, error);
     error->code = ERR_DATABASE;
+    // A trigger's message is its author's, whatever it resembles.
+    if (native == CONSTRAINT_OF_TRIGGER) {
+        note_as_raised(error);
+        return;
+    }
+    strip_transport(native, error);
     sql_blank_quoted(&sqlite_syntax, "^near \"(.*?)(?:\": syntax error)?$", error);
     for (const Wording *wording = wordings; wording < wordings + G_N_ELEMENTS(wordings);
          wording++) {
@@ -84,4 +96,6 @@ void sqlite_explain_error(int native, Error *error) {
             error_reword(error, error->code, "%s", wording->start);
         return;
     }
+    if (native == ANY_CONSTRAINT)
+        note_as_raised(error);
 }

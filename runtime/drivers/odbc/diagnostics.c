@@ -83,6 +83,8 @@ bool odbc_fail(OdbcLink *link, SQLHSTMT handle, Error *error) {
         query->reshaped = true;
         return false;
     }
+    // ODBC does not say who has worded a message, and a trigger may choose any state.
+    error->is_sensitive = sqlstate_concerns_data(error->sqlstate);
     link->link.dialect->explain_error(native, error);
     link->last_failed = true;
     if (error->code == ERR_CONNECTION || is_lost(link)) {

@@ -48,8 +48,12 @@ void pg_report_error(const PGresult *report, Error *error) {
     postgres_dialect.explain_error(0, error);
 
     // What a routine raises is its author's to word, whatever state it is given.
-    if (field_is(report, PG_DIAG_SOURCE_FUNCTION, "exec_stmt_raise"))
+    bool was_raised = field_is(report, PG_DIAG_SOURCE_FUNCTION, "exec_stmt_raise");
+    if (was_raised)
         error_reword(error, error->code, "%s", message);
+    // These classes also have failed assertions, and what other languages raise.
+    error->is_sensitive = was_raised || g_str_has_prefix(error->sqlstate, "P0") ||
+                          g_str_has_prefix(error->sqlstate, "38");
     const char *hint = pg_report_field(report, PG_DIAG_MESSAGE_HINT);
     if (g_str_has_prefix(error->sqlstate, "42") && hint[0])
         error_reword(error, error->code, "%s. %s", error->message, hint);

@@ -60,8 +60,6 @@ bool sqlite_failed(SqliteLink *self, int code, Error *error) {
                     "its work");
 
     error_set(error, ERR_DATABASE, "%s", sqlite3_errmsg(self->db));
-    // A trigger's message is its author's, whatever it resembles.
-    if (code != SQLITE_CONSTRAINT_TRIGGER)
-        self->link.dialect->explain_error(code, error);
+    self->link.dialect->explain_error(code, error);
     return false;
 }

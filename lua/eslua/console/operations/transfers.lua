@@ -5,6 +5,7 @@ local Source = require("eslua.transfer.source")
 local columns = require("eslua.transfer.columns")
 local core = require("eslua.core")
 local definition = require("eslua.transfer.definition")
+local maps = require("eslua.maps")
 local refusal = require("eslua.console.refusal")
 local shown = require("eslua.console.operations.shown")
 
@@ -58,7 +59,7 @@ end
 ---@return string[]
 local function jobs_of(name)
     local jobs, names = core.configured("jobs") or {}, {}
-    for _, job in ipairs(definition.sorted_keys(jobs)) do
+    for _, job in ipairs(maps.sorted_keys(jobs)) do
         names[#names + 1] = jobs[job].transfer == name and job or nil
     end
     return names

@@ -15,7 +15,7 @@
 ---@field row_characters? integer that a row's varchars may have together
 ---@field key_characters? integer
 ---@field table_options? string
----@field tables? string schema, name, label
+---@field tables? string label, only_own (1 if others inherit from it)
 ---@field left_out? string what: the objects that are no tables
 ---@field indexes? string id, is_primary, is_unique, name, descending, special, definition,
 ---timing
