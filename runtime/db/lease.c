@@ -9,7 +9,7 @@
 #include "db/statistics.h"
 #include "db/transaction.h"
 #include "drivers/link.h"
-#include "drivers/sql/script.h"
+#include "drivers/sql/blanking.h"
 
 // Nested DB_TRANSACTIONs number their savepoints from 1.
 enum { ACTION_SAVEPOINT = 0 };

@@ -1,6 +1,6 @@
 #include "db/statistics.h"
 
-#include "drivers/sql/script.h"
+#include "drivers/sql/blanking.h"
 
 #include <glib.h>
 #include <pthread.h>

@@ -2,7 +2,7 @@
 
 #include "base/calendar.h"
 #include "base/wall_clock.h"
-#include "drivers/sql/script.h"
+#include "drivers/sql/blanking.h"
 #include "housekeeping/scrub.h"
 #include "state/store.h"
 

@@ -3,6 +3,7 @@
 
 #include "drivers/dialect.h"
 #include "drivers/sql/bind.h"
+#include "drivers/sql/blanking.h"
 #include "drivers/sql/lexer.h"
 #include "drivers/sql/plain.h"
 #include "drivers/sql/script.h"

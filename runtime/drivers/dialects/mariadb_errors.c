@@ -1,7 +1,7 @@
 // MariaDB's SQLSTATEs are coarse, so its errors are known by their numbers.
 #include "drivers/dialects/mariadb.h"
 
-#include "drivers/sql/script.h"
+#include "drivers/sql/blanking.h"
 
 enum { BAD_SYNTAX = 1064, SIGNALLED = 1644 };
 

@@ -1,7 +1,7 @@
 // Turns the server's report into a message that is safe to log.
 #include "drivers/dialects/postgres.h"
 
-#include "drivers/sql/script.h"
+#include "drivers/sql/blanking.h"
 
 static bool in_class(const Error *error, const char *prefix) {
     return g_str_has_prefix(error->sqlstate, prefix);

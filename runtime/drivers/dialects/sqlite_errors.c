@@ -2,7 +2,7 @@
 // their wording.
 #include "drivers/dialects/sqlite.h"
 
-#include "drivers/sql/script.h"
+#include "drivers/sql/blanking.h"
 
 enum { ANY_CONSTRAINT = 19, CONSTRAINT_OF_TRIGGER = 1811 };
 

@@ -26,9 +26,3 @@ typedef struct ScriptStatement {
 // byte, are ERR_BAD_ARGUMENT with their line.
 bool sql_split(const SqlSyntax *syntax, const char *text, size_t size, Arena *arena,
                ScriptStatement **statements, size_t *count, Error *error);
-
-// The statement on one short line for the log, with its literals blanked and no comments.
-const char *sql_for_log(const SqlSyntax *syntax, const char *sql, Arena *arena);
-
-// Does that to the piece of SQL that the error's message quotes: the pattern's first group.
-void sql_blank_quoted(const SqlSyntax *syntax, const char *pattern, Error *error);
