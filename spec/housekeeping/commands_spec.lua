@@ -338,6 +338,12 @@ describe("a SQLite file", function()
 end)
 
 describe("the server's housekeeping", function()
+    it("follows a cron line", function()
+        local site <close> = new_site('housekeeping: {cron: "30 2 * * 0"}')
+        local first = site:report("jobs", "next", "housekeeping", "--from=2027-01-04")[1]
+        assert.equal(TIME("2027-01-10 02:30"), TIME(first.time))
+    end)
+
     it("reports a failure to on_failure, having done the rest", function()
         local site <close> = new_site("on_failure: alarm.lua", { alarm = "note(...)" })
         sqlite(site, "drop table reading")

@@ -63,6 +63,29 @@ describe("a pipeline", function()
         assert.equal(0, p.folder:shell("test -L loop.csv").status)
     end)
 
+    it("calls back before, during and after a run and its repair, and can be cancelled at once",
+        function()
+            p:exec("back", "create table called (n int check (n <> 2))")
+            assert.equal("_ERR_CANCELLED\nstart 0, end 0, start 0, meter 1, end 1, start 0, "
+                .. "meter 1, end 1", p:script([[
+                local calls = {}
+                local function noting(what)
+                    return function(p)
+                        calls[#calls + 1] = what .. " " .. p.rows_written
+                        if #calls == 1 then p:cancel() end
+                    end
+                end
+                local p = PIPELINE{source = {database = "lite", sql = "select 1 n union select 2"},
+                    target = {table = "back:called"}, mode = "append", max_errors = 2,
+                    on_start = noting "start", on_meter = noting "meter", on_end = noting "end"}
+                print(select(2, pcall(p.start, p)).code)
+                p:start()
+                p.errors[1].row.n = 3
+                p:repair()
+                print(table.concat(calls, ", "))]]))
+            assert.equal("1,3", p:value("back", "select group_concat(n) from called"))
+        end)
+
     it("refuses a row of units, unless it is said to be data", function()
         for i, units in ipairs { ";EUR", "[-];[kWh]" } do
             p.folder:write("units.csv", ("k;n\n%s\na;1\nb;2\n"):format(units))
