@@ -38,5 +38,3 @@ void push_action(lua_State *L, lua_CFunction function);
 void set_actions(lua_State *L, const luaL_Reg *functions);
 void add_globals(lua_State *L, const luaL_Reg *functions);
 void add_core_actions(lua_State *L, const luaL_Reg *functions);
-
-void open_tables(lua_State *L);

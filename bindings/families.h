@@ -28,6 +28,7 @@ void open_serve(lua_State *L);
 
 // Only an instance's state has these.
 void open_transactions(lua_State *L);
+void open_tables(lua_State *L);
 void open_pages(lua_State *L);
 void open_sql(lua_State *L);
 void open_statements(lua_State *L);

@@ -84,7 +84,7 @@ static void push_procedure(lua_State *L, const char *name) {
 
 typedef struct Delivery {
     const Message *message;
-    bool ran;
+    bool is_dropped; // its handler has been removed
     Parcel *answer;
 } Delivery;
 
@@ -93,14 +93,13 @@ static int deliver(lua_State *L) {
     const Message *message = delivery->message;
     lua_settop(L, 0);
     if (message->procedure) {
-        delivery->ran = true;
         push_procedure(L, message->procedure);
     } else {
         luaL_getsubtable(L, LUA_REGISTRYINDEX, handlers_name);
-        delivery->ran = lua_rawgeti(L, 1, message->handler) != LUA_TNIL;
+        delivery->is_dropped = lua_rawgeti(L, 1, message->handler) == LUA_TNIL;
         lua_remove(L, 1);
     }
-    if (!delivery->ran)
+    if (delivery->is_dropped)
         return 0;
     lua_call(L, push_parcel(L, message->arguments), LUA_MULTRET);
     if (message->awaited)
@@ -215,7 +214,7 @@ static bool run_message(lua_State *L, const Message *message) {
     if (stops)
         lua_error(L);
     instance_end_work(host->instance);
-    return delivery.ran;
+    return !delivery.is_dropped;
 }
 
 size_t run_messages(lua_State *L, size_t most) {

@@ -152,17 +152,6 @@ Transaction *handle_transaction(const Handle *handle) {
     return handle ? (Transaction *)handle->resource : NULL;
 }
 
-Transaction *push_transaction(lua_State *L, Database *database, TransactionMode mode) {
-    Handle *handle = push_handle(L, &transaction_handle, 0, 0);
-    Error error;
-    Transaction *transaction = transaction_open(database, mode, &error);
-    if (!transaction)
-        raise_error(L, &error);
-    handle->database = database;
-    handle->resource = &transaction->resource;
-    return transaction;
-}
-
 int push_transaction_option(lua_State *L, int options) {
     int index = push_option(L, options, "trans");
     if (index)

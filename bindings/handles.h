@@ -56,9 +56,6 @@ void handle_release(Handle *handle);
 // The transaction that it is, or was opened on; or NULL.
 Transaction *handle_transaction(const Handle *handle);
 
-// Opens a transaction, and pushes its handle.
-Transaction *push_transaction(lua_State *L, Database *database, TransactionMode mode);
-
 // Pushes the option `trans` of the table at `options` and returns its index, or returns 0.
 int push_transaction_option(lua_State *L, int options);
 

@@ -10,7 +10,6 @@
 #include "config/definition.h"
 #include "db/news.h"
 #include "db/table_name.h"
-#include "db/transaction.h"
 
 #include <unistd.h>
 
@@ -145,26 +144,6 @@ static int core_announce(lua_State *L) {
     return 0;
 }
 
-// core.snapshot(database): a transaction that only reads, and sees one moment.
-static int core_snapshot(lua_State *L) {
-    action_begin(L, 1);
-    push_transaction(L, check_scope(L, 1).database,
-                     (TransactionMode){ISOLATION_REPEATABLE_READ, true});
-    return 1;
-}
-
-// core.savepoint(scope) sets one, and core.savepoint(scope, keep) ends it.
-static int core_savepoint(lua_State *L) {
-    action_begin(L, 2);
-    Transaction *transaction = check_scope(L, 1).transaction;
-    luaL_argcheck(L, transaction, 1, "no transaction");
-    Error error;
-    if (!(lua_isnone(L, 2) ? transaction_enter(transaction, &error)
-                           : transaction_leave(transaction, lua_toboolean(L, 2), &error)))
-        raise_error(L, &error);
-    return 0;
-}
-
 // core.token(): 12 random hex digits. A script may have seeded math.random.
 static int core_token(lua_State *L) {
     char token[13];
@@ -186,8 +165,7 @@ void open_pipe_ends(lua_State *L) {
     static const luaL_Reg actions[] = {
         {"name_database", core_name_database}, {"locate", core_locate},
         {"spellings", core_spellings},         {"structure", core_structure},
-        {"announce", core_announce},           {"snapshot", core_snapshot},
-        {"savepoint", core_savepoint},         {0}};
+        {"announce", core_announce},           {0}};
     host_add_core(L, plain);
     add_core_actions(L, actions);
 }

@@ -2,6 +2,7 @@
 #include "bindings/actions.h"
 #include "bindings/arguments.h"
 #include "bindings/errors.h"
+#include "bindings/families.h"
 #include "bindings/handles.h"
 #include "bindings/records.h"
 #include "bindings/results.h"

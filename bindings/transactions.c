@@ -26,6 +26,17 @@ static Database *check_database(lua_State *L, int index) {
     return scope.database;
 }
 
+static Transaction *push_transaction(lua_State *L, Database *database, TransactionMode mode) {
+    Handle *handle = push_handle(L, &transaction_handle, 0, 0);
+    Error error;
+    Transaction *transaction = transaction_open(database, mode, &error);
+    if (!transaction)
+        raise_error(L, &error);
+    handle->database = database;
+    handle->resource = &transaction->resource;
+    return transaction;
+}
+
 static int trans_open(lua_State *L) {
     static const char *const options[] = {"timeout", "isolation", NULL};
     action_begin(L, 2);
@@ -44,9 +55,29 @@ static Transaction *begin_on_transaction(lua_State *L) {
     return handle_transaction(check_handle(L, 1, "the first argument", &transaction_handle));
 }
 
+// A pipeline that joins a transaction works under a savepoint. Where that is left over, as when
+// memory ran out, it has neither finished nor taken its work back.
+static const Error half_done = {.code = ERR_LIMIT, .message = "a pipeline in it was cut short"};
+
+static Transaction *doom_if_half_done(Transaction *transaction) {
+    if (transaction->savepoints > 0)
+        transaction_doom(transaction, &half_done);
+    return transaction;
+}
+
+// As transaction_leave, for the savepoint with that number.
+static bool leave_savepoint(Transaction *transaction, int number, bool keep, Error *error) {
+    if (transaction->savepoints > number) {
+        while (transaction->savepoints > number)
+            transaction_leave(transaction, false, error);
+        transaction_doom(transaction, &half_done);
+    }
+    return transaction_leave(transaction, keep, error);
+}
+
 static int trans_commit(lua_State *L) {
     Error error;
-    if (!transaction_commit(begin_on_transaction(L), &error))
+    if (!transaction_commit(doom_if_half_done(begin_on_transaction(L)), &error))
         raise_error(L, &error);
     return 0;
 }
@@ -76,8 +107,9 @@ static int run_nested(lua_State *L, Transaction *transaction) {
     Error error;
     if (!transaction_enter(transaction, &error))
         raise_error(L, &error);
+    int savepoint = transaction->savepoints;
     bool returned = call_body(L);
-    if (!transaction_leave(transaction, returned, &error))
+    if (!leave_savepoint(transaction, savepoint, returned, &error))
         raise_error(L, &error);
     return returned ? lua_gettop(L) - BEFORE_RESULTS : raise_again(L);
 }
@@ -99,7 +131,8 @@ static int run_outermost(lua_State *L, Database *database, TransactionMode mode,
             raise_error(L, &error);
         database->ambient = transaction;
         bool returned = call_body(L);
-        bool committed = returned && transaction_commit_last(transaction, &error);
+        bool committed =
+            returned && transaction_commit_last(doom_if_half_done(transaction), &error);
         if (host_of(L)->stopping.exiting) // no error will tell of the rollback, so the log does
             transaction->resource.close(&transaction->resource);
         else
@@ -139,6 +172,35 @@ static int db_transaction(lua_State *L) {
     return run_nested(L, outer);
 }
 
+// core.snapshot(database): a transaction that only reads, and sees one moment.
+static int core_snapshot(lua_State *L) {
+    action_begin(L, 1);
+    push_transaction(L, check_scope(L, 1).database,
+                     (TransactionMode){ISOLATION_REPEATABLE_READ, true});
+    return 1;
+}
+
+// core.savepoint(scope) sets one and returns its number. core.savepoint(scope, keep [, number])
+// ends it; by default the innermost.
+static int core_savepoint(lua_State *L) {
+    action_begin(L, 3);
+    Transaction *transaction = check_scope(L, 1).transaction;
+    luaL_argcheck(L, transaction, 1, "no transaction");
+    Error error;
+    if (lua_isnone(L, 2)) {
+        if (!transaction_enter(transaction, &error))
+            raise_error(L, &error);
+        lua_pushinteger(L, transaction->savepoints);
+        return 1;
+    }
+    lua_Integer number = luaL_optinteger(L, 3, transaction->savepoints);
+    if (number < 1 || number > transaction->savepoints)
+        raise_as(L, ERR_CLOSED, "the transaction has ended under the pipeline");
+    if (!leave_savepoint(transaction, (int)number, lua_toboolean(L, 2), &error))
+        raise_error(L, &error);
+    return 0;
+}
+
 void open_transactions(lua_State *L) {
     static const luaL_Reg methods[] = {{"commit", trans_commit}, {"rollback", trans_rollback}, {0}};
     static const luaL_Reg actions[] = {
@@ -146,6 +208,9 @@ void open_transactions(lua_State *L) {
         {"DB_TRANS_ROLLBACK", trans_rollback}, {"DB_TRANS_CLOSE", trans_close},
         {"DB_TRANSACTION", db_transaction},    {0},
     };
+    static const luaL_Reg core[] = {
+        {"snapshot", core_snapshot}, {"savepoint", core_savepoint}, {0}};
     define_handle(L, &transaction_handle, methods);
     add_globals(L, actions);
+    add_core_actions(L, core);
 }

@@ -203,7 +203,9 @@ function core.snapshot(database) end
 
 ---@param scope any
 ---@param keep? boolean without it, one is set
-function core.savepoint(scope, keep) end
+---@param number? integer of the one to end; by default the innermost
+---@return integer? number of the one that is set
+function core.savepoint(scope, keep, number) end
 
 ---@param scope any
 ---@param sql string

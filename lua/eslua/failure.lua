@@ -43,6 +43,13 @@ function failure.for_log(value)
     return failure.describe(value)
 end
 
+---Lua's own error when it gets no memory. It tells nothing about the data in hand.
+---@param value any
+---@return boolean
+function failure.is_for_memory(value)
+    return value == "not enough memory"
+end
+
 ---For an error of a command's own, which has no line of the user's.
 ---@param value any
 ---@return string

@@ -2,6 +2,7 @@
 local Run = require("eslua.pipeline.run")
 local core = require("eslua.core")
 local definitions = require("eslua.pipeline.definition")
+local failure = require("eslua.failure")
 local status = require("eslua.pipeline.status")
 
 ---@class eslua.PipelineState
@@ -81,6 +82,9 @@ local function perform(pipeline, state, fields)
         run:raise_if_stopped()
         run:perform()
     end)
+    if failure.is_for_memory(problem) then
+        collectgarbage() -- it may have struck between opening a transaction and keeping it
+    end
     remember(pipeline, state, run)
     state.unknown = core.is_error(problem) and problem.code == _ERR_OUTCOME_UNKNOWN
     if definition.on_end then

@@ -177,6 +177,23 @@ for _, database in ipairs({ "lite", "pg", "maria" }) do
             assert.equal(0, count("joined"))
         end)
 
+        it("keeps a transaction from committing half of its run", function()
+            p:exec(database, "create table halved (id int primary key, n int)")
+            assert.equal("false false", p:script([[
+                local function start_half(trans)
+                    local copy = PIPELINE{]] .. CLASHING .. [[, mode = "append", commit = 5,
+                        target = {table = T"halved", trans = trans}, on_meter = function(p)
+                            return p.rows_written > 0 and coroutine.yield()
+                        end}
+                    coroutine.wrap(copy.start)(copy)
+                end
+                local committed = pcall(DB_TRANSACTION, D, start_half)
+                local t <close> = DB_TRANS_OPEN(D)
+                start_half(t)
+                print(committed, (pcall(t.commit, t)))]], database))
+            assert.equal(0, count("halved"))
+        end)
+
         it("leaves the old table whole when it is killed", function()
             p:exec(database, "create table killed (n int); insert into killed values (7)")
             local code = [[math.randomseed(1)

@@ -12,7 +12,7 @@ local structure = require("eslua.pipeline.structure")
 ---@field dialect eslua.PipeDialect
 ---@field scope any
 ---@field own? any its transaction, unless it has joined the script's under a savepoint
----@field in_savepoint? boolean
+---@field savepoint? integer|false
 ---@field makes boolean the mode makes its tables
 ---@field durable boolean each block is committed
 ---@field defers? boolean references are checked at each commit
@@ -35,7 +35,7 @@ function Destination.open(run)
     local target, mode = run.definition.target, run.definition.mode
     local place = Origin.locate(target.table)
     check_access(target.table)
-    local self = setmetatable({ run = run, place = place }, Destination)
+    local self = setmetatable({ run = run, place = place, savepoint = false }, Destination)
     self.makes = (mode == "create" or mode == "replace") and not run.resumes
     self.scope = target.trans or place.in_transaction and place.database or nil
     if not self.scope then
@@ -54,15 +54,14 @@ function Destination.open(run)
             "on this database, making a table would commit the open transaction; run it outside one"
         )
     elseif not self.own then
-        status.in_target(core.savepoint, self.scope)
-        self.in_savepoint = true
+        self.savepoint = status.in_target(core.savepoint, self.scope)
     end
     return self
 end
 
 function Destination:__close()
-    if self.in_savepoint then
-        pcall(core.savepoint, self.scope, false)
+    if self.savepoint then
+        pcall(core.savepoint, self.scope, false, self.savepoint or nil)
     elseif self.own then
         local _ <close> = self.own
         self.own:rollback()
@@ -294,9 +293,10 @@ function Destination:finish()
     else
         announce()
     end
-    if self.in_savepoint then
-        self.in_savepoint = false
-        core.savepoint(self.scope, true)
+    local savepoint = self.savepoint
+    if savepoint then
+        self.savepoint = false
+        core.savepoint(self.scope, true, savepoint)
     end
 end
 

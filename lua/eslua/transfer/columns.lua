@@ -1,5 +1,6 @@
 -- The columns at a transfer's ends, and the values that a definition gives for them.
 local core = require("eslua.core")
+local failure = require("eslua.failure")
 
 ---@class eslua.TransferColumn
 ---@field name string
@@ -97,7 +98,9 @@ function columns.typed(column, value)
         return value == nil and NULL or value
     end
     local parsed, typed = pcall(read, value)
-    if not parsed or typed == nil then
+    if not parsed and failure.is_for_memory(typed) then
+        error(typed, 0)
+    elseif not parsed or typed == nil then
         core.raise(_ERR_BAD_VALUE,
             ("a value for the %s column %s cannot be read"):format(column.type, column.name))
     end

@@ -17,7 +17,7 @@ local ROW_CODES = {
 function refusal.is(problem)
     local code = type(problem) == "table" and rawget(problem, "code")
     if type(code) ~= "string" or not code:find("^_ERR_") then
-        return true
+        return not failure.is_for_memory(problem)
     elseif code == _ERR_DATABASE and problem.sqlstate then
         return core.concerns_data(problem.sqlstate)
     end

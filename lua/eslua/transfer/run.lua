@@ -309,8 +309,9 @@ end
 ---@return TransferResult
 ---@return string? failure what may be logged of the rows that failed
 return function(plan)
-    local run <close> = setmetatable(plan, Run) --[[@as eslua.TransferRun]]
+    local run = setmetatable(plan, Run) --[[@as eslua.TransferRun]]
     run.pages, run.total = {}, new_tally()
+    local _ <close> = run
     run.settled = plan.source and plan.source.settles and plan.source or nil
     if run.crosses and (core.in_transaction(run.settled.table.database)
             or core.in_transaction(run.target.database)) then
