@@ -17,7 +17,7 @@ typedef struct Supervisor {
     Task *task; // its own, which is never cancelled
     JobRecord record;
     struct stat file;
-    bool failed, file_is_stuck;
+    bool failed;
     Error failure;
 } Supervisor;
 
@@ -106,25 +106,6 @@ static bool may_retry(const Supervisor *self) {
            (!run->file || g_file_test(run->file, G_FILE_TEST_EXISTS));
 }
 
-// Comes before the record, so that no node finds the job idle and the file still there.
-static void file_away(Supervisor *self) {
-    const FileTrigger *trigger = &self->attempt->job->on_file;
-    Run *run = &self->record.run;
-    Error error;
-    if (!run->file || !trigger->glob ||
-        inbox_file_away(run->file, &self->file, self->failed ? trigger->failed : trigger->done,
-                        &error))
-        return;
-    self->file_is_stuck = true;
-    if (self->failed) {
-        log_write(LOG_ERROR, "job %s: %s", run->job, error.message);
-        return;
-    }
-    self->failed = true;
-    run->outcome = "failed";
-    error_set(&self->failure, error.code, "the work succeeded, but %s", error.message);
-}
-
 static void complete_record(Supervisor *self) {
     JobRecord *record = &self->record;
     Run *run = &record->run;
@@ -154,12 +135,12 @@ static void log_outcome(const Supervisor *self, Deadline began, bool again) {
         log_write(LOG_ERROR, "job %s failed: %s", run->job, run->error);
 }
 
-static void raise_alarm(Supervisor *self) {
+static void raise_alarm(Supervisor *self, const Error *failure) {
     const Attempt *attempt = self->attempt;
     if (!attempt->job->on_failure)
         return;
     Running *running = running_start_alarm(attempt->realm, attempt->plan, attempt->job->on_failure,
-                                           attempt->job->name, &self->failure, self->task);
+                                           attempt->job->name, failure, self->task);
     for (Deadline end = DEADLINE_NEVER; !running_has_ended(running);) {
         if (is_dismissed(self))
             end = MIN(end, deadline_after(LAST_WORDS));
@@ -169,6 +150,43 @@ static void raise_alarm(Supervisor *self) {
         task_park(self->task, over ? DEADLINE_NEVER : end);
     }
     running_finish_alarm(running);
+}
+
+static bool try_to_file_away(const Supervisor *self, Error *error) {
+    const FileTrigger *trigger = &self->attempt->job->on_file;
+    const char *file = self->record.run.file;
+    if (!file || !trigger->glob ||
+        inbox_file_away(file, &self->file, self->failed ? trigger->failed : trigger->done, error))
+        return true;
+    if (!self->failed)
+        error_reword(error, error->code, "the work succeeded, but %s", error->message);
+    return false;
+}
+
+// Whoever found the job idle and the file still there would work on it again. So a server's run
+// lasts until its file has moved. False if the server stops first.
+static bool file_away(Supervisor *self, bool manual) {
+    Run *run = &self->record.run;
+    Error error;
+    if (try_to_file_away(self, &error))
+        return true;
+    if (manual && !self->failed) {
+        self->failed = true;
+        self->failure = error;
+        run->outcome = "failed";
+        return true;
+    }
+    log_write(LOG_ERROR, "job %s: %s%s", run->job, error.message,
+              manual ? "" : "; the job waits until that file has moved");
+    if (manual)
+        return true;
+    raise_alarm(self, &error);
+    while (!is_dismissed(self)) {
+        task_park(self->task, deadline_after(RECORD_PAUSE));
+        if (try_to_file_away(self, &error))
+            return true;
+    }
+    return false;
 }
 
 static bool try_to_record(Supervisor *self, bool *won, Error *error) {
@@ -200,18 +218,19 @@ static void supervise(Supervisor *self) {
     // A run by hand is retried by its own process, if that is still there to do so.
     bool again = may_retry(self) && !(manual && (record->orphaned || is_dismissed(self)));
     record->retry = again && !manual;
-    if (!again)
-        file_away(self);
+    if (!again && !file_away(self, manual))
+        return;
     complete_record(self);
 
     Error error;
     bool won = false, recorded = try_to_record(self, &won, &error);
     // Whoever records a failure reports it. But one's own must not wait for `state` to come back.
-    bool reports = won || (!recorded && !record->orphaned);
+    // Nor would anybody else report a crash whose record was made, and only the answer lost.
+    bool reports = won || (!recorded && (!record->orphaned || error.code == ERR_OUTCOME_UNKNOWN));
     if (reports || !record->orphaned)
         log_outcome(self, began, again);
     if (reports && self->failed && !again)
-        raise_alarm(self);
+        raise_alarm(self, &self->failure);
     if (!recorded && !record->orphaned)
         insist_on_record(self, manual ? deadline_after(MANUAL_PATIENCE) : DEADLINE_NEVER, &error);
 }
@@ -220,7 +239,7 @@ static void wake(void *task) {
     task_wake(task);
 }
 
-Ending attempt_carry_out(const Attempt *attempt) {
+bool attempt_carry_out(const Attempt *attempt) {
     Supervisor self = {
         .attempt = attempt, .task = task_new(attempt->job->name), .record = attempt->record};
     CancelWatch watch = {.notify = wake, .argument = self.task};
@@ -228,5 +247,5 @@ Ending attempt_carry_out(const Attempt *attempt) {
     supervise(&self);
     task_unwatch(attempt->boss, &watch);
     task_free(self.task);
-    return (Ending){self.failed, self.file_is_stuck};
+    return !self.failed;
 }

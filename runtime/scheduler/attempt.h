@@ -17,10 +17,6 @@ typedef struct Attempt {
     Task *boss; // whose cancellation stops the work
 } Attempt;
 
-typedef struct Ending {
-    bool failed;
-    bool file_is_stuck; // it should have been moved away, and could not be
-} Ending;
-
-// Does the work, moves its file, records the outcome, logs it and calls `on_failure`.
-Ending attempt_carry_out(const Attempt *attempt);
+// Does the work, moves its file, records the outcome, logs it and calls `on_failure`. True if the
+// run succeeded.
+bool attempt_carry_out(const Attempt *attempt);

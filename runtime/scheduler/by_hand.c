@@ -84,7 +84,7 @@ static bool run_with_retries(Hand *hand, int64_t scheduled, bool *succeeded) {
         Error error;
         if (!take_run(hand, scheduled, number))
             return false;
-        *succeeded = !attempt_carry_out(&hand->attempt).failed;
+        *succeeded = attempt_carry_out(&hand->attempt);
         if (*succeeded || number > job->retries)
             return true;
         wait_for_descriptor(wait_for(hand->attempt.boss, due_retry_pause(job, number)), -1, 0,

@@ -12,7 +12,6 @@
 typedef struct Sighting {
     struct stat status;
     Deadline since;
-    bool stuck;
 } Sighting;
 
 struct Inbox {
@@ -129,8 +128,7 @@ static const char *oldest_complete(Inbox *inbox) {
         const char *path = queue->pdata[queue->len - 1];
         const Sighting *sighting = g_hash_table_lookup(inbox->sightings, path);
         struct stat status;
-        if (!sighting->stuck && stat(path, &status) == 0 &&
-            is_untouched(&sighting->status, &status))
+        if (stat(path, &status) == 0 && is_untouched(&sighting->status, &status))
             return path;
     }
     return NULL;
@@ -155,12 +153,6 @@ const char *inbox_look(Inbox *inbox, const Job *job, Deadline *look_again) {
         log_write(LOG_ERROR, "job %s: %s", job->name, error.message);
     inbox->complained = !ok;
     return path;
-}
-
-void inbox_pass_over(Inbox *inbox, const char *path) {
-    Sighting *sighting = g_hash_table_lookup(inbox->sightings, path);
-    if (sighting)
-        sighting->stuck = true;
 }
 
 // These return 0 or an errno.

@@ -18,9 +18,6 @@ void inbox_forget_queue(Inbox *inbox);
 // look. `*look_again` is brought forward to when another may be complete.
 const char *inbox_look(Inbox *inbox, const Job *job, Deadline *look_again);
 
-// For a file that could not be moved away: it is not offered again until it changes.
-void inbox_pass_over(Inbox *inbox, const char *path);
-
 // Moves a file into a folder, under a numbered name if its own is in use there. One that has gone
 // is no error. One that is no longer as it `was` stays, since nobody has read what is new in it.
 bool inbox_file_away(const char *path, const struct stat *was, const char *folder, Error *error);

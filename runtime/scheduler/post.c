@@ -15,7 +15,6 @@ typedef struct Shift {
     Arena arena;
     pthread_t thread;
     Task *dispatcher;
-    Ending ending;
     _Atomic bool ended;
 } Shift;
 
@@ -73,8 +72,6 @@ static void shift_free(Shift *shift) {
 bool post_is_spent(Post *post) {
     if (post->shift && post->shift->ended) {
         pthread_join(post->shift->thread, NULL);
-        if (post->shift->ending.file_is_stuck)
-            inbox_pass_over(post->inbox, post->shift->attempt.record.run.file);
         g_clear_pointer(&post->shift, shift_free);
     }
     return !post->shift && !post->job;
@@ -133,7 +130,7 @@ bool post_prepare(Post *post, Round *round) {
 
 static void *work_shift(void *argument) {
     Shift *shift = argument;
-    shift->ending = attempt_carry_out(&shift->attempt);
+    attempt_carry_out(&shift->attempt);
     shift->ended = true;
     task_wake(shift->dispatcher);
     return NULL;
