@@ -106,7 +106,8 @@ static int on_trace(unsigned event, void *argument, void *handle, void *text) {
 static bool connect_and_listen(OdbcLink *link, Error *error) {
     SqliteOdbcLink *self = (SqliteOdbcLink *)link;
     sqlite3_auto_extension((void (*)(void))on_open);
-    self->embedded = (SqliteLink){.link = {.dialect = &sqlite_dialect}, .wal_gate = -1};
+    self->embedded = (SqliteLink){.link = {.dialect = &sqlite_dialect, .config = link->link.config},
+                                  .wal_gate = -1};
     self->values = g_array_new(false, false, sizeof(Value));
     connecting = self;
     bool connected = odbc_connect(link, error);

@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <pthread.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { KEPT_STATEMENTS = 128 };
 
@@ -123,11 +124,19 @@ static Link *open_link(const DatabaseConfig *config, Wait wait, Error *error) {
     return NULL;
 }
 
+// SQLite settles for reading if it cannot open a file for writing, even for a passing reason.
+static bool could_now_write(const SqliteLink *self) {
+    return self->link.config->access == ACCESS_MODIFY && sqlite3_db_readonly(self->db, "main") &&
+           sqlite3_get_autocommit(self->db) &&
+           access(sqlite3_db_filename(self->db, "main"), W_OK) == 0;
+}
+
 // A file that was deleted or replaced, as by restoring a backup, is no longer the database.
 static bool seems_alive(Link *link) {
+    const SqliteLink *self = (SqliteLink *)link;
     int moved = 0;
-    sqlite3_file_control(((SqliteLink *)link)->db, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
-    return !moved;
+    sqlite3_file_control(self->db, "main", SQLITE_FCNTL_HAS_MOVED, &moved);
+    return !moved && !could_now_write(self);
 }
 
 static bool run(Link *link, const char *sql, Wait wait, Error *error) {

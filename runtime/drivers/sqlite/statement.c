@@ -144,6 +144,8 @@ static bool finish(SqliteLink *self, int code, Error *error) {
     bool ok = code == SQLITE_DONE || code == SQLITE_ROW || sqlite_failed(self, code, error);
     code = sqlite3_reset(handle);
     ok = ok && (code == SQLITE_OK || sqlite_failed(self, code, error));
+    // A commit that was written to the WAL and not flushed may still be found there after a crash.
+    self->link.broken |= code == SQLITE_IOERR_FSYNC;
     sqlite3_clear_bindings(handle);
     self->current = NULL;
     wal_gate_leave(self);

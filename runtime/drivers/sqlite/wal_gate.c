@@ -21,9 +21,13 @@ static bool is_needed(const SqliteLink *self) {
 // False if the wait for another holder ended. Without a -wal file there is nothing to take.
 static bool take(SqliteLink *self) {
     const char *path = sqlite3_filename_wal(sqlite3_db_filename(self->db, "main"));
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return true;
+    int descriptor;
+    for (int tries = 0; (descriptor = open(path, O_RDONLY | O_CLOEXEC)) < 0; tries++) {
+        if (errno == ENOENT)
+            return true;
+        if (!sqlite_pause(self, tries)) // as for want of descriptors
+            return false;
+    }
     for (int tries = 0; flock(descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
          tries++) {
         if (!sqlite_pause(self, tries)) {
