@@ -88,6 +88,7 @@ bool signals_start(Task *task, void (*last_act)(void), Error *error) {
     if (!thread_start(&signals.thread, take_signals, NULL, error))
         return false;
     handle(SIGPIPE, count_lost_write);
+    handle(SIGXFSZ, do_nothing); // a file at its limit is then an error, as a full disk is
     handle(SIGINT, pass_to_thread);
     handle(SIGTERM, pass_to_thread);
     struct sigaction hangup;

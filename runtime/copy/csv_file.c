@@ -1,5 +1,6 @@
 #include "copy/csv_file.h"
 
+#include "base/disk.h"
 #include "copy/csv_options.h"
 #include "copy/csv_writer.h"
 
@@ -18,7 +19,8 @@ struct CsvFile {
 };
 
 static bool fail_to_write(const CsvFile *file, Error *error) {
-    return fail(error, ERR_BAD_ARGUMENT, "cannot write %s: %s", file->path, g_strerror(errno));
+    return fail(error, disk_error_code(errno, ERR_BAD_ARGUMENT), "cannot write %s: %s", file->path,
+                g_strerror(errno));
 }
 
 static bool start_draft(CsvFile *file, Error *error) {

@@ -12,8 +12,8 @@ static bool fail_to_write(const char *path, const GError *problem, Error *error)
     if (problem->code == G_FILE_ERROR_NOENT)
         return fail(error, ERR_NOT_FOUND, "cannot write %s: its folder does not exist", path);
     const char *cause = g_strrstr(problem->message, ": ");
-    return fail(error, ERR_BAD_ARGUMENT, "cannot write %s: %s", path,
-                cause ? cause + 2 : problem->message);
+    return fail(error, problem->code == G_FILE_ERROR_NOSPC ? ERR_LIMIT : ERR_BAD_ARGUMENT,
+                "cannot write %s: %s", path, cause ? cause + 2 : problem->message);
 }
 
 static bool save_cell(Value cell, const char *column, const char *path, int64_t *size,

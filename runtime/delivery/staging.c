@@ -2,6 +2,8 @@
 // file to publish, or "-NAME" for one to withdraw.
 #include "delivery/staging.h"
 
+#include "base/disk.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
@@ -17,8 +19,9 @@ enum { PRIVATE_FILE = 0600, PRIVATE_FOLDER = 0700, LOCK_POLL_MICROS = 20000 };
 
 static bool fail_to(const char *verb, const char *path, Error *error) {
     int cause = errno;
-    return fail(error, cause == EACCES || cause == EROFS ? ERR_ACCESS : ERR_DATABASE,
-                "cannot %s %s: %s", verb, path, g_strerror(cause));
+    ErrorCode code = cause == EACCES || cause == EROFS ? ERR_ACCESS : ERR_DATABASE;
+    return fail(error, disk_error_code(cause, code), "cannot %s %s: %s", verb, path,
+                g_strerror(cause));
 }
 
 static bool sync_folder(const char *path, Error *error) {

@@ -33,12 +33,24 @@ ErrorCode sqlstate_code(const char *sqlstate) {
         const char *prefix;
         ErrorCode code;
     } states[] = {
-        {"08", ERR_CONNECTION},   {"22012", ERR_DATABASE},      {"22", ERR_BAD_VALUE},
-        {"23502", ERR_NOT_NULL},  {"23505", ERR_DUPLICATE_KEY}, {"23", ERR_CONSTRAINT},
-        {"25006", ERR_ACCESS},    {"40001", ERR_DEADLOCK},      {"40P01", ERR_DEADLOCK},
-        {"42501", ERR_ACCESS},    {"42703", ERR_NOT_FOUND},     {"42P01", ERR_NOT_FOUND},
-        {"42S02", ERR_NOT_FOUND}, {"42S22", ERR_NOT_FOUND},     {"44", ERR_CONSTRAINT},
-        {"54", ERR_LIMIT},        {"HYT", ERR_TIMEOUT},
+        {"08", ERR_CONNECTION},
+        {"22012", ERR_DATABASE},
+        {"22", ERR_BAD_VALUE},
+        {"23502", ERR_NOT_NULL},
+        {"23505", ERR_DUPLICATE_KEY},
+        {"23", ERR_CONSTRAINT},
+        {"25006", ERR_ACCESS},
+        {"40001", ERR_DEADLOCK},
+        {"40P01", ERR_DEADLOCK},
+        {"42501", ERR_ACCESS},
+        {"42703", ERR_NOT_FOUND},
+        {"42P01", ERR_NOT_FOUND},
+        {"42S02", ERR_NOT_FOUND},
+        {"42S22", ERR_NOT_FOUND},
+        {"44", ERR_CONSTRAINT},
+        {"53100", ERR_LIMIT},
+        {"54", ERR_LIMIT},
+        {"HYT", ERR_TIMEOUT},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(states); i++)
         if (g_str_has_prefix(sqlstate, states[i].prefix))

@@ -14,6 +14,15 @@ local EXCUSED = {
     [_ERR_LIMIT] = true,
 }
 
+---A server that is out of room or memory, or whose disk fails, has understood well enough.
+---@param problem any
+---@return boolean
+local function is_excused(problem)
+    return core.is_error(problem)
+        and EXCUSED[problem.code]
+        and not (problem.sqlstate or ""):find("^5[38]")
+end
+
 ---@class eslua.Maker: eslua.Designer
 ---@field scope any for DDL
 ---@field staged boolean the tables are filled under other names
@@ -52,11 +61,13 @@ function Maker:try(sql)
     end
     ---@type boolean, any
     local done, problem = pcall(SQL_EXEC_DIRECT, self.scope, sql)
-    if guarded then
-        core.savepoint(self.scope, done)
-    end
-    if not done and not (core.is_error(problem) and EXCUSED[problem.code]) then
+    if not done and not is_excused(problem) then
+        if guarded then
+            pcall(core.savepoint, self.scope, false) -- the transaction may have gone
+        end
         error(problem, 0)
+    elseif guarded then
+        core.savepoint(self.scope, done)
     end
     return done
 end

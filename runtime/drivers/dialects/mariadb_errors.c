@@ -57,6 +57,9 @@ static void note_column(Error *error) {
 }
 
 void mariadb_explain_error(int native, Error *error) {
+    enum { DISK_FULL = 1021, TABLE_FULL = 1114 };
+    if (native == DISK_FULL || native == TABLE_FULL)
+        g_strlcpy(error->sqlstate, "53100", sizeof error->sqlstate); // its own says nothing
     error->code = code_of(native, error);
     error->is_sensitive = native == SIGNALLED;
     if (error->is_sensitive) // its words are its author's

@@ -38,6 +38,8 @@ static const Wording wordings[] = {
     {"too many terms", NULL, "54001", NAMES_NOTHING},
     {"Expression tree is too large", NULL, "54001", NAMES_NOTHING},
     {"parser stack overflow", NULL, "54001", NAMES_NOTHING},
+    {"database or disk is full", NULL, "53100", NAMES_NOTHING},
+    {"disk I/O error", NULL, "58030", NAMES_NOTHING},
     {"database is locked", NULL, "HYT00", NAMES_NOTHING},
     {"file is not a database", NULL, "08001", NAMES_NOTHING},
 };
