@@ -16,17 +16,25 @@ function Relay:round_trips() return math.tointeger(self:order("round_trips")) en
 -- Drops every connection.
 function Relay:cut() self:order("cut") end
 
--- Drops the next connection that sends `text`, in any letter case, before the server has it.
+-- Drops the next connection that sends `text`, in any letter case, before the server has it. An
+-- empty text stands for the start of any round trip.
 function Relay:cut_before(text) self:order("cut_before " .. text) end
 
 -- The same, but once the server has acted on it: only the answer is lost.
 function Relay:cut_after(text) self:order("cut_after " .. text) end
 
--- Lets the text of the next such cut pass that many times first.
+-- The same, but that connection only stalls. The server gets the text late, at `resume`.
+function Relay:hold_up(text) self:order("hold_up " .. text) end
+
+-- Lets the text of the next such trap pass that many times first.
 function Relay:spare(times) self:order("spare " .. times) end
+
+function Relay:is_sprung() return self:order("is_sprung") == "true" end
 
 -- Passes nothing on, on new connections either, as if the server were frozen.
 function Relay:stall() self:order("stall") end
+
+-- Ends every stall, and takes away the trap.
 function Relay:resume() self:order("resume") end
 
 function Relay:close()

@@ -36,6 +36,20 @@ local function cut(link)
     end
 end
 
+-- What the trap has in store for these bytes of a client's, if anything.
+local function spring_trap(bytes, starts_round_trip)
+    if not trap or not (trap.text and bytes:lower():find(trap.text, 1, true)
+        or not trap.text and starts_round_trip) then
+        return nil
+    elseif spared > 0 then
+        spared = spared - 1
+        return nil
+    end
+    local fate = trap.fate
+    trap = nil
+    return fate
+end
+
 local function pass_on(from)
     local link = links[from]
     from:settimeout(0)
@@ -49,16 +63,13 @@ local function pass_on(from)
         link.asking = false
     elseif bytes ~= "" then
         round_trips = round_trips + (link.asking and 0 or 1)
-        link.asking = true
-        local trapped = trap and bytes:lower():find(trap.text, 1, true)
-        if trapped and spared > 0 then
-            spared = spared - 1
-        elseif trapped then
-            local before = trap.before
-            link.answer_is_lost, trap = true, nil
-            if before then
-                return cut(link)
-            end
+        local fate = spring_trap(bytes, not link.asking)
+        link.asking, link.answer_is_lost = true, link.answer_is_lost or fate == "cut_after"
+        if fate == "cut_before" then
+            return cut(link)
+        elseif fate == "hold_up" then
+            link.held = bytes
+            return
         end
     end
     to:settimeout(LONGEST_SILENCE)
@@ -81,17 +92,29 @@ function orders.cut()
     end
 end
 
-function orders.cut_before(text) trap = { text = text:lower(), before = true } end
-function orders.cut_after(text) trap = { text = text:lower() } end
+for _, fate in ipairs { "cut_before", "cut_after", "hold_up" } do
+    orders[fate] = function(text) trap = { fate = fate, text = text ~= "" and text:lower() } end
+end
+
+function orders.is_sprung() return tostring(not trap) end
 function orders.spare(times) spared = tonumber(times) end
 function orders.stall() stalled = true end
-function orders.resume() stalled = false end
 function orders.quit() os.exit(true) end
+
+function orders.resume()
+    stalled, trap, spared = false, nil, 0
+    for _, link in pairs(links) do
+        if link.held then
+            link.server:send(link.held)
+            link.held = nil
+        end
+    end
+end
 
 while true do
     local watched = { control, listener }
-    for side in pairs(stalled and {} or links) do
-        watched[#watched + 1] = side
+    for side, link in pairs(stalled and {} or links) do
+        watched[#watched + 1] = not link.held and side or nil
     end
     local ready = socket.select(watched, nil, LONGEST_SILENCE)
     if #ready == 0 then
@@ -103,7 +126,7 @@ while true do
             control:send((orders[order](text) or "") .. "\n")
         elseif source == listener then
             accept()
-        elseif links[source] then
+        elseif links[source] and not links[source].held then
             pass_on(source)
         end
     end

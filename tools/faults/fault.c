@@ -15,32 +15,34 @@
 static const struct {
     const char *name;
     int cause;
+    bool changes; // what outlives the process
 } points[] = {
-    [FILE_CREATE] = {"file.create", ENOSPC},
-    [FILE_OPEN] = {"file.open", EMFILE},
-    [FILE_READ] = {"file.read", EIO},
-    [FILE_WRITE] = {"file.write", ENOSPC},
-    [FILE_FLUSH] = {"file.flush", ENOSPC},
-    [FILE_SYNC] = {"file.sync", EIO},
-    [FILE_TRUNCATE] = {"file.truncate", EIO},
-    [FILE_RENAME] = {"file.rename", ENOSPC},
-    [FILE_REMOVE] = {"file.remove", EIO},
-    [FOLDER_CREATE] = {"folder.create", ENOSPC},
-    [SOCKET_CONNECT] = {"socket.connect", ECONNREFUSED},
-    [SOCKET_ACCEPT] = {"socket.accept", ECONNABORTED},
-    [SOCKET_SEND] = {"socket.send", EPIPE},
-    [SOCKET_RECEIVE] = {"socket.receive", ECONNRESET},
+    [FILE_CREATE] = {"file.create", ENOSPC, true},
+    [FILE_OPEN] = {"file.open", EMFILE, false},
+    [FILE_READ] = {"file.read", EIO, false},
+    [FILE_WRITE] = {"file.write", ENOSPC, true},
+    [FILE_FLUSH] = {"file.flush", ENOSPC, true},
+    [FILE_SYNC] = {"file.sync", EIO, false},
+    [FILE_TRUNCATE] = {"file.truncate", EIO, true},
+    [FILE_RENAME] = {"file.rename", ENOSPC, true},
+    [FILE_REMOVE] = {"file.remove", EIO, true},
+    [FOLDER_CREATE] = {"folder.create", ENOSPC, true},
+    [SOCKET_CONNECT] = {"socket.connect", ECONNREFUSED, false},
+    [SOCKET_ACCEPT] = {"socket.accept", ECONNABORTED, false},
+    [SOCKET_SEND] = {"socket.send", EPIPE, true},
+    [SOCKET_RECEIVE] = {"socket.receive", ECONNRESET, false},
 };
 
 static enum { NONE, FAIL, KILL, FULL } how;
 static long countdown;
-static int trace;
-static char folder[PATH_MAX]; // of the trace, with a slash at its end
+static char trace[PATH_MAX];
+static size_t folder_size; // of the trace's path, with the last slash
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 static void refuse_order(void) {
-    dprintf(STDERR_FILENO, "ESLUA_FAULT must be \"fail|kill|full N TRACE\", with a file to make\n");
+    dprintf(STDERR_FILENO,
+            "ESLUA_FAULT must be \"fail|kill|full N TRACE\", with an absolute path\n");
     _exit(EXIT_FAILURE);
 }
 
@@ -57,18 +59,17 @@ __attribute__((constructor)) static void read_order(void) {
     char *path;
     countdown = strtol(order + strlen(words[word]), &path, 10);
     path += strspn(path, " ");
-    trace = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, S_IRUSR | S_IWUSR);
-    if (trace < 0 || !realpath(path, folder))
+    if (path[0] != '/' || strlen(path) >= sizeof trace)
         refuse_order();
-    strrchr(folder, '/')[1] = '\0';
+    snprintf(trace, sizeof trace, "%s", path);
+    folder_size = (size_t)(strrchr(path, '/') + 1 - path);
     unsetenv("ESLUA_FAULT");
     unsetenv("LD_PRELOAD");
     how = word;
 }
 
 static bool is_armed(void) {
-    struct stat status;
-    return how != NONE && fstat(trace, &status) == 0 && status.st_nlink > 0;
+    return how != NONE && access(trace, F_OK) == 0;
 }
 
 // A thread's run of reads or of writes on one file is one step.
@@ -81,14 +82,22 @@ static bool repeats(Point point, const char *place) {
     return same && (point == FILE_READ || point == FILE_WRITE);
 }
 
+static void note(const char *mark, Point point, const char *place) {
+    int file = REAL(open)(trace, O_WRONLY | O_APPEND | O_CLOEXEC);
+    if (file >= 0) {
+        dprintf(file, "%s%s %s\n", mark, points[point].name, place);
+        close(file);
+    }
+}
+
 static bool pass(Point point, const char *place) {
     bool is_step = !repeats(point, place);
-    if (how == FULL && points[point].cause != ENOSPC)
+    if ((how == FULL && points[point].cause != ENOSPC) || (how == KILL && !points[point].changes))
         return false;
     pthread_mutex_lock(&lock);
     bool strikes = is_step && --countdown == 0;
     if (is_step)
-        dprintf(trace, "%s%s %s\n", strikes ? "!" : "", points[point].name, place);
+        note(strikes ? "!" : "", point, place);
     if (strikes && how == KILL)
         raise(SIGKILL);
     bool fails = strikes || (how == FULL && countdown <= 0);
@@ -99,7 +108,7 @@ static bool pass(Point point, const char *place) {
 }
 
 static bool pass_if_ours(Point point, const char *path) {
-    return strncmp(path, folder, strlen(folder)) == 0 && pass(point, path + strlen(folder));
+    return strncmp(path, trace, folder_size) == 0 && pass(point, path + folder_size);
 }
 
 bool fault_at_path(Point point, const char *path) {

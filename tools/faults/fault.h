@@ -4,10 +4,10 @@
 //
 // ESLUA_FAULT="HOW N TRACE" strikes at the Nth point that the process passes. HOW is one of
 //   fail  that step fails
-//   kill  the process is killed before it
+//   kill  the process is killed before it; only the points that change something count
 //   full  the disk is full from then on; only the points that need room count
-// Each point adds a line to the file TRACE, with a "!" if it struck. Removing it ends all faults.
-// Only files in its folder, at any depth, have points.
+// Points count only while the file TRACE exists. Each adds a line to it, with a "!" if it struck.
+// Of files, only those below its folder have points.
 #pragma once
 
 #include <dlfcn.h>
