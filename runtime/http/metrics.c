@@ -4,6 +4,11 @@
 #include "http/handlers.h"
 #include "requests/request.h"
 
+#include <gperftools/malloc_extension_c.h>
+
+// A program with a sanitizer has no tcmalloc.
+#pragma weak MallocExtension_GetNumericProperty
+
 typedef struct Page {
     GString *text;
     Arena *arena;
@@ -50,6 +55,14 @@ static void put_server(Page *page, const Http *http) {
     put_single(page, "http_websockets", "Open WebSockets.", http->sockets.length);
     put_single(page, "http_held_bytes", "Requests that are arriving or wait for an answer.",
                http->held);
+}
+
+// The resident size does not show a small leak, since the allocator's caches take long to fill.
+static void put_heap(Page *page) {
+    size_t bytes;
+    if (MallocExtension_GetNumericProperty &&
+        MallocExtension_GetNumericProperty("generic.current_allocated_bytes", &bytes))
+        put_single(page, "heap_bytes", "Memory in use, less the allocator's caches.", bytes);
 }
 
 // Adds those that the caller may not call together, under one name.
@@ -117,6 +130,7 @@ void handle_metrics(Exchange *exchange) {
     Page page = {.text = text, .arena = &exchange->arena};
     const Snapshot *snapshot = exchange_snapshot(exchange);
     put_server(&page, exchange->http);
+    put_heap(&page);
     put_procedures(&page, exchange->caller, snapshot_config(snapshot));
     put_queues(&page);
     put_pools(&page, snapshot);

@@ -91,7 +91,6 @@ local HABITS = {
         self:hang_up()
         self:over_socket { watch = database .. "_account" }
         self.console:call(self.console:log_in("reader"), "logout")
-        assert(self.console:request("/metrics", self.console.headers("reader")) == 200)
     end },
 }
 

@@ -7,7 +7,7 @@ local minutes, state, keep = tonumber((...)), select(2, ...)
 local rounds = math.max(math.floor(minutes), 6)
 
 local function run(soak)
-    local vitals = Vitals.new(soak.site.folder, soak.console.server.id, soak.state)
+    local vitals = Vitals.new(soak.console, soak.state)
     for round = 1, rounds do
         local progress = (round - 0.5) / rounds
         function soak.on_turn() vitals:sample_process(progress) end

@@ -11,7 +11,9 @@ local PARTS = 6
 -- `slack` is how much a median may rise: what a busier moment adds, and less than a leak of one
 -- thread or descriptor in each round would.
 local MEASURES = {
-    { name = "memory KiB", slack = 1024 },
+    { name = "heap KiB", slack = 1024 },
+    -- It also has the allocator's caches, which are still filling after half an hour.
+    { name = "resident KiB", slack = 10 * 1024 },
     { name = "threads", slack = 3 },
     { name = "descriptors", slack = 4 },
     { name = "state rows", slack = 15 },
@@ -43,7 +45,9 @@ function Vitals:sample_process(progress)
     end
     local function field(name) return tonumber(status:match(name .. ":%s*(%d+)")) end
     local part = part_of(progress)
-    self:record(part, "memory KiB", field("RssAnon") + field("VmSwap"))
+    local _, metrics = self.console:request("/metrics", self.console.headers("reader"))
+    self:record(part, "heap KiB", math.tointeger(metrics:match("\neslua_heap_bytes (%d+)")) // 1024)
+    self:record(part, "resident KiB", field("RssAnon") + field("VmSwap"))
     self:record(part, "threads", field("Threads"))
     self:record(part, "descriptors", descriptors)
 end
@@ -101,9 +105,14 @@ function Vitals:table(minutes)
 end
 
 -- `state` is the client that reaches it.
-function Vitals.new(folder, process_id, state)
-    return setmetatable(
-        { folder = folder, process = "/proc/" .. process_id, state = state, samples = {} }, Vitals)
+function Vitals.new(console, state)
+    return setmetatable({
+        console = console,
+        folder = console.site.folder,
+        process = "/proc/" .. console.server.id,
+        state = state,
+        samples = {},
+    }, Vitals)
 end
 
 return Vitals
