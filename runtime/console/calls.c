@@ -101,10 +101,9 @@ static Instance *launch(Call *call, Value json, Error *error) {
                      .snapshot = exchange_snapshot(call->exchange),
                      .leads = true,
                      .keeps_results = true,
-                     .for_console = true,
                      .ended = answer,
                      .argument = call};
-    Realm *realm = realm_new(exchange_realm(call->exchange));
+    Realm *realm = realm_new_for(exchange_realm(call->exchange), (Purpose){.for_console = true});
     Instance *instance = instance_open(realm, &launch, NULL, error);
     realm_release(realm);
     parcel_unref(launch.arguments);

@@ -140,11 +140,10 @@ static bool take_connection(Lease *lease, Error *error) {
     if (!wait_goes_on((Wait){lease->task, DEADLINE_NEVER}, error) ||
         !config_takes_sql(database->config, error))
         return false;
-    if (lease->transaction)
-        lease->connection = transaction_connection(lease->transaction, error);
-    else
-        lease->connection =
-            pool_borrow(database->pool, lease->task, CONNECTION_AUTOMATIC, NULL, error);
+    Borrower borrower = {.task = lease->task, .for_console = database->session->for_console};
+    lease->connection = lease->transaction
+                            ? transaction_connection(lease->transaction, error)
+                            : pool_borrow(database->pool, borrower, CONNECTION_AUTOMATIC, error);
     return lease->connection;
 }
 

@@ -19,6 +19,7 @@ typedef struct Waiter {
     Task *task;
     ConnectionState use;
     const char *position;
+    bool for_console;
     Connection *granted;
     bool new_hands;
     GList node;
@@ -113,7 +114,7 @@ static bool script_may_borrow(const Pool *pool, ConnectionState use) {
 // Once its own share is taken, the console competes like any script.
 static bool grant(Pool *pool, Waiter *waiter) {
     const PoolConfig *limits = &pool->config->connections;
-    bool browses = task_is_for_console(waiter->task) && room_for_console(pool) > 0;
+    bool browses = waiter->for_console && room_for_console(pool) > 0;
     if (!browses && !script_may_borrow(pool, waiter->use))
         return false;
     int beyond_max = limits->browser == 0 && (browses || lent_to_console(pool) > 0);
@@ -168,9 +169,8 @@ static bool is_waiting(const Pool *pool, const Task *task) {
     return false;
 }
 
-// True if every connection that the task could have is reserved by one that is itself waiting.
-static bool is_deadlocked(const Pool *pool, const Task *task) {
-    bool for_console = task_is_for_console(task);
+// True if every connection that a waiter could have is reserved by one that is itself waiting.
+static bool is_deadlocked(const Pool *pool, bool for_console) {
     if (room_for_scripts(pool) > 0 || (for_console && room_for_console(pool) > 0))
         return false;
     for (guint i = 0; i < pool->connections->len; i++) {
@@ -224,8 +224,8 @@ static bool await_turn(Pool *pool, Waiter *waiter, Error *error) {
     Wait wait = wait_for(waiter->task, patience);
     waiter->node.data = waiter;
     g_queue_push_tail_link(&pool->waiters, &waiter->node);
-    pool->console_waiters += task_is_for_console(waiter->task);
-    bool hopeless = is_deadlocked(pool, waiter->task);
+    pool->console_waiters += waiter->for_console;
+    bool hopeless = is_deadlocked(pool, waiter->for_console);
     for (guint i = 0; i < pool->connections->len; i++)
         if (((Connection *)pool->connections->pdata[i])->stream)
             keeper_wake_by(pool, 0);
@@ -234,7 +234,7 @@ static bool await_turn(Pool *pool, Waiter *waiter, Error *error) {
         task_park(waiter->task, wait.deadline);
         pthread_mutex_lock(&pool->lock);
     }
-    pool->console_waiters -= task_is_for_console(waiter->task);
+    pool->console_waiters -= waiter->for_console;
     if (waiter->granted)
         return true;
 
@@ -297,9 +297,12 @@ bool connection_make_ready(Pool *pool, Connection *connection, bool new_hands, T
     return connection->link;
 }
 
-Connection *pool_borrow(Pool *pool, Task *task, ConnectionState use, const char *position,
-                        Error *error) {
-    Waiter waiter = {.task = task, .use = use, .position = position};
+Connection *pool_borrow(Pool *pool, Borrower borrower, ConnectionState use, Error *error) {
+    Task *task = borrower.task;
+    Waiter waiter = {.task = task,
+                     .use = use,
+                     .position = borrower.position,
+                     .for_console = borrower.for_console};
     bool without_pause = recent.pool == pool && clock_now() - recent.returned_at < NO_PAUSE;
     recent.pace = without_pause ? MIN(recent.pace + 1, BEST_PACE) : recent.pace / 2;
 

@@ -47,10 +47,15 @@ void pool_free(Pool *pool);
 
 Descriptions *pool_descriptions(const Pool *pool);
 
+typedef struct Borrower {
+    Task *task;
+    const char *position; // or NULL; is shown to those who wait in vain
+    bool for_console;
+} Borrower;
+
 // Gives a working connection with nothing of another task's on it. `use` is CONNECTION_AUTOMATIC
-// or CONNECTION_TRANSACTIONAL. `position`, which may be NULL, is shown to those who wait in vain.
-Connection *pool_borrow(Pool *pool, Task *task, ConnectionState use, const char *position,
-                        Error *error);
+// or CONNECTION_TRANSACTIONAL.
+Connection *pool_borrow(Pool *pool, Borrower borrower, ConnectionState use, Error *error);
 
 // A broken connection is closed.
 void pool_return(Pool *pool, Connection *connection);

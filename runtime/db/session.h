@@ -48,6 +48,7 @@ struct Session {
     Context *context; // NULL is an empty one; like the fence, it is set by its owner
     const Fence *fence;
     bool read_only;        // it answers a query, so no database of its lets it write
+    bool for_console;      // so it may use the connections that are kept for that
     Audience audience;     // for its databases' notices
     GHashTable *databases; // by name or URL
     GHashTable *tables;    // by the name that the script used; see db/table.h

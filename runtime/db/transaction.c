@@ -39,10 +39,11 @@ Connection *transaction_connection(Transaction *transaction, Error *error) {
         give_back_connection(transaction);
     }
     Database *database = transaction->database;
+    const Session *session = database->session;
+    Borrower borrower = {session->task, transaction->position, session->for_console};
     if (!transaction->connection && config_takes_sql(database->config, error))
         transaction->connection =
-            pool_borrow(database->pool, database->session->task, CONNECTION_TRANSACTIONAL,
-                        transaction->position, error);
+            pool_borrow(database->pool, borrower, CONNECTION_TRANSACTIONAL, error);
     return transaction->connection;
 }
 

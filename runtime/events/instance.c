@@ -110,14 +110,13 @@ static Instance *instance_new(Realm *realm, const Launch *launch, const Instance
     instance->adopted = task;
     g_autofree char *label = launch_label(launch);
     instance->task = task ? task : task_new(label);
-    if (launch->for_console)
-        task_mark_for_console(instance->task);
     instance->timers = g_array_new(false, false, sizeof(Timer));
     realm_admit(realm, instance, opener);
     instance->session = session_new(instance->task, launch->snapshot);
     instance->session->context = instance->context;
     instance->session->fence = instance->launch.fence;
     instance->session->read_only = realm->purpose.read_only;
+    instance->session->for_console = realm->purpose.for_console;
     instance->session->audience = realm->purpose.audience;
     instance->session->note_loss = note_rollback;
     instance->session->owner = instance;

@@ -23,9 +23,10 @@ typedef struct Runner {
 Realm *realm_new_root(const Runner *runner, bool batch_mode);
 Realm *realm_new(Realm *parent);
 
-// What a realm works for, such as a request. It holds for the sessions of all its instances.
+// What a realm works for, such as a request. It holds for the sessions of all its instances, and
+// Session explains its first fields.
 typedef struct Purpose {
-    bool read_only;
+    bool read_only, for_console;
     Audience audience;
     void *owner;
     void (*release)(void *owner); // when the realm goes
@@ -76,8 +77,6 @@ typedef struct Launch {
 
     // A leader's results are dropped, unless this keeps them for `ended`.
     bool keeps_results;
-
-    bool for_console; // see task_mark_for_console
 
     // Called once, from any thread and with no lock held, when it has ended and has given back its
     // connections. Whoever sets this reports the failure; otherwise it is logged.

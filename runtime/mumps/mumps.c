@@ -134,7 +134,8 @@ static bool converse(Call *call, Work *work, const GString *request, Error *erro
 }
 
 static Connection *borrow(Call *call, Pool *pool, Task *task, Error *error) {
-    Connection *connection = pool_borrow(pool, task, CONNECTION_AUTOMATIC, call->routine, error);
+    Connection *connection = pool_borrow(pool, (Borrower){.task = task, .position = call->routine},
+                                         CONNECTION_AUTOMATIC, error);
     call->link = connection ? connection->link : NULL;
     call->wait = wait_for(task, call->database->timeout);
     return connection;
@@ -227,8 +228,8 @@ static bool probe(const ProcedureConfig *procedure, Session *session, Arena *are
 const Backend mumps_backend = {.run = run, .check = check, .probe = probe};
 
 bool mumps_probe(const Database *database, Error *error) {
-    Connection *connection =
-        pool_borrow(database->pool, database->session->task, CONNECTION_AUTOMATIC, NULL, error);
+    Connection *connection = pool_borrow(
+        database->pool, (Borrower){.task = database->session->task}, CONNECTION_AUTOMATIC, error);
     if (connection)
         pool_return(database->pool, connection);
     return connection;

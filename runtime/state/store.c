@@ -102,7 +102,7 @@ static Connection *borrow(Store *store, Wait wait, Error *error) {
     bool prepared = store->prepared && store_exists(store);
     Connection *connection =
         prepared || make_folder(store, error)
-            ? pool_borrow(store->pool, wait.task, CONNECTION_AUTOMATIC, NULL, error)
+            ? pool_borrow(store->pool, (Borrower){.task = wait.task}, CONNECTION_AUTOMATIC, error)
             : NULL;
     if (connection && (prepared || migrations_apply(connection->link, wait, error))) {
         store->prepared = true;
@@ -128,7 +128,8 @@ bool store_probe(Store *store, Task *task, Error *error) {
     if (!store_exists(store))
         return true;
     int version;
-    Connection *connection = pool_borrow(store->pool, task, CONNECTION_AUTOMATIC, NULL, error);
+    Connection *connection =
+        pool_borrow(store->pool, (Borrower){.task = task}, CONNECTION_AUTOMATIC, error);
     bool ok = connection && store_can_listen(connection->link, error) &&
               migrations_version(connection->link, wait_for(task, store->config.timeout), &version,
                                  error);

@@ -8,7 +8,6 @@
 
 struct Task {
     char *name;
-    bool for_console;
     atomic_bool cancelled;
     atomic_int cancel_descriptor; // made on first use: most tasks never wait on a socket
     pthread_mutex_t lock;
@@ -50,14 +49,6 @@ void task_free(Task *task) {
 
 const char *task_name(const Task *task) {
     return task->name;
-}
-
-void task_mark_for_console(Task *task) {
-    task->for_console = true;
-}
-
-bool task_is_for_console(const Task *task) {
-    return task->for_console;
 }
 
 void task_cancel(Task *task) {

@@ -23,11 +23,6 @@ Task *task_new(const char *name);
 void task_free(Task *task);
 const char *task_name(const Task *task);
 
-// A task that works for the console may use the connections that are kept for it. It is marked
-// before it does anything.
-void task_mark_for_console(Task *task);
-bool task_is_for_console(const Task *task);
-
 // From any thread, but not from a signal handler. It holds until task_resume.
 void task_cancel(Task *task);
 bool task_is_cancelled(const Task *task);
