@@ -141,7 +141,7 @@ db.describe("pages", function()
                 assert.same({ 10, 21, 30 }, ids(pages:read(1)))
             end)
             assert.same({ 10, 20, 3 }, ids(pages:read(1)))
-            assert.same({ "10", "20" }, witness.rows("select id from item where id > 7 order by id"))
+            assert.same({ "10", "20" }, witness.rows("select id from item where id > 7 order by 1"))
         end)
 
         it("hold no connection, and close", function()
