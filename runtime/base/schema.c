@@ -228,6 +228,13 @@ static const struct {
 
 enum { KEYWORD_COUNT = G_N_ELEMENTS(keywords) };
 
+bool schema_constrains(const Node *part) {
+    for (size_t i = 0; i < KEYWORD_COUNT && node_count(part, NODE_MAP) > 0; i++)
+        if (keywords[i].apply && node_get(part, keywords[i].name))
+            return true;
+    return false;
+}
+
 // Puts each argument at its keyword's place. False if there is one without a place.
 static bool sort_arguments(const Node *schema, const Node *arguments[static KEYWORD_COUNT]) {
     for (size_t i = 0; i < node_count(schema, NODE_MAP); i++) {

@@ -27,6 +27,9 @@ typedef struct Schema {
 // Fails with ERR_BAD_VALUE, or with ERR_LIMIT if the work is out of proportion to the tree.
 bool schema_accept(Arena *arena, const Schema *schema, const char *name, Node *tree, Error *error);
 
+// False for NULL, and for a schema that has nothing but a description and the like.
+bool schema_constrains(const Node *part);
+
 // The schema that the argument of a $ref names, or NULL.
 const Node *schema_resolve(const Schema *schema, const Node *reference);
 

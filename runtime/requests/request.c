@@ -57,11 +57,7 @@ Request *request_new(const Submission *submission) {
 
 // `name` starts its messages.
 static bool accept_tree(Work *work, const Node *root, const char *name, Node *tree, Error *error) {
-    Arena passing = {0};
-    Value text;
-    bool is_json = json_write(&passing, tree, &text, error);
-    arena_free(&passing);
-    if (!is_json) {
+    if (!json_can_hold(tree, error)) {
         error_reword(error, error->code, "%s: %s", name, error->message);
         return false;
     }

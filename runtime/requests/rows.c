@@ -186,8 +186,8 @@ static Shaper shaper_for(Work *work, const Rowset *rows) {
 
 static bool wants_all_rows(const Shaper *shaper) {
     const Node *response = shaper->schema.root;
-    return node_count(response, NODE_MAP) == 0 || wants(shaper, response, "array") ||
-           schema_keyword(&shaper->schema, response, "items");
+    return wants(shaper, response, "array") || schema_keyword(&shaper->schema, response, "items") ||
+           !schema_constrains(response);
 }
 
 static bool deliver_one(Shaper *shaper, Error *error) {

@@ -172,6 +172,7 @@ db.describe("a request", function()
         }, [[
   rows:
     request: {required: [ids]}
+    response: {description: which says nothing of its shape}
     sql: select id, name from item where id in (:ids) order by id
   one:
     response: {type: object, properties: {Id: {type: integer}, IsBig: {type: boolean}}}
