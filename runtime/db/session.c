@@ -10,6 +10,7 @@ static void database_free(void *pointer) {
         pool_free(database->pool);
     else
         pool_forget(database->pool, database->session->task);
+    g_free(database->recalled);
     g_free(database);
 }
 

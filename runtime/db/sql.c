@@ -21,12 +21,48 @@ bool sql_reach(Scope scope, Error *error) {
     return lease_begin(&lease, scope, INTENT_LOOK, error) && lease_end(&lease, true, error);
 }
 
+// The latest short text of one statement, which a loop or a procedure will give again.
+typedef struct Recalled {
+    ScriptStatement statement;
+    size_t size;
+    char text[]; // and after it the statement's
+} Recalled;
+
+enum { LONGEST_RECALLED = 4096 };
+
+static void remember(const Run *run) {
+    const Sql *sql = run->sql;
+    if (run->count != 1 || sql->size > LONGEST_RECALLED)
+        return;
+    Recalled *recalled = run->scope.database->recalled =
+        g_realloc(run->scope.database->recalled, sizeof *recalled + 2 * sql->size + 1);
+    *recalled = (Recalled){*run->statements, sql->size};
+    char *copy = mempcpy(recalled->text, sql->text, sql->size);
+    g_strlcpy(copy, run->statements->sql, sql->size + 1);
+    recalled->statement.sql = copy;
+}
+
+static bool recall(Run *run) {
+    const Recalled *recalled = run->scope.database->recalled;
+    if (!recalled || recalled->size != run->sql->size ||
+        memcmp(recalled->text, run->sql->text, recalled->size) != 0)
+        return false;
+    run->count = 1;
+    run->statements = arena_new(run->arena, ScriptStatement, 1);
+    *run->statements = recalled->statement;
+    run->statements->sql = arena_strdup(run->arena, recalled->statement.sql);
+    return true;
+}
+
 static bool split(Run *run, Error *error) {
     const Sql *sql = run->sql;
+    if (recall(run))
+        return true;
     if ((!run->scope.database->syntax && !sql_reach(run->scope, error)) ||
         !sql_split(run->scope.database->syntax, sql->text, sql->size, run->arena, &run->statements,
                    &run->count, error))
         return false;
+    remember(run);
     if (sql->several || run->count == 1)
         return true;
     if (run->count == 0)
