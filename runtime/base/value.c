@@ -21,3 +21,13 @@ const char *value_type_name(ValueType type) {
     };
     return names[type];
 }
+
+uint64_t value_hash(uint64_t hash, Value value) {
+    if (value_has_bytes(value))
+        for (size_t i = 0; i < value.size; i++)
+            hash = hash * 1000003 + (unsigned char)value.bytes[i];
+    else if (value.type != VALUE_NULL)
+        hash += value.type == VALUE_BOOLEAN ? value.boolean : (uint64_t)value.integer;
+    hash *= 0x9E3779B97F4A7C15;
+    return hash ^ hash >> 32;
+}

@@ -79,5 +79,8 @@ static inline Value value_copy(Arena *arena, Value value) {
 // Same type and same bits: stricter than SQL's equality.
 bool value_identical(Value a, Value b);
 
+// Adds the value to the hash of those before it. Identical values add the same.
+uint64_t value_hash(uint64_t hash, Value value);
+
 // With its article, for messages: "an integer".
 const char *value_type_name(ValueType type);

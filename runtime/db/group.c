@@ -127,11 +127,7 @@ static size_t hash_key(const Group *group) {
             continue;
         if (value.type == VALUE_NULL)
             return 0;
-        for (size_t at = 0; value_has_bytes(value) && at < value.size; at++)
-            hash = hash * 1000003 + (unsigned char)value.bytes[at];
-        hash = hash * 1000003 + (value_has_bytes(value)        ? 0
-                                 : value.type == VALUE_BOOLEAN ? value.boolean
-                                                               : (uint64_t)value.integer);
+        hash = value_hash(hash, value);
     }
     return hash << 1 | 1;
 }

@@ -15,16 +15,9 @@ typedef struct Set {
 static guint hash_set(const void *pointer) {
     const Set *set = pointer;
     uint64_t hash = 0;
-    for (size_t i = 0; i < set->count; i++) {
-        Value value = set->values[i];
-        if (value_has_bytes(value))
-            for (size_t j = 0; j < value.size; j++)
-                hash = hash * 33 + (unsigned char)value.bytes[j];
-        else if (value.type != VALUE_NULL)
-            hash += value.type == VALUE_BOOLEAN ? value.boolean : (uint64_t)value.integer;
-        hash = (hash ^ hash >> 32) * 0x9E3779B97F4A7C15;
-    }
-    return (guint)(hash >> 32);
+    for (size_t i = 0; i < set->count; i++)
+        hash = value_hash(hash, set->values[i]);
+    return (guint)hash;
 }
 
 static gboolean sets_are_identical(const void *first, const void *second) {

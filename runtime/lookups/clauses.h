@@ -23,14 +23,3 @@ typedef struct Clauses {
 
 bool clauses_read(const Link *link, const BulkText *text, Arena *arena, Clauses *clauses,
                   Error *error);
-
-// A query of plain columns from one table, whose condition only equates columns with parameters.
-typedef struct Equalities {
-    const char *table;     // unquoted, with its schema if it has one
-    const char *alias;     // as SQL; the table's name if there is none
-    const char **operands; // for each parameter, its column as SQL
-    const char **columns;  // likewise, but unquoted and without its table
-} Equalities;
-
-// False if the query is not of that kind.
-bool clauses_equate(const Link *link, const Clauses *clauses, Arena *arena, Equalities *equalities);

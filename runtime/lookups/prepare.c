@@ -2,6 +2,7 @@
 
 #include "db/sql.h"
 #include "db/table_name.h"
+#include "lookups/equalities.h"
 
 static const char *where_of(const Clauses *clauses, const char *condition, const char *tail,
                             Arena *arena) {
@@ -24,7 +25,8 @@ static bool covers(const LookupKey *key, size_t count, NameList unique) {
 static bool find_key(Lease *lease, const Clauses *clauses, Arena *arena, Lookup *lookup,
                      Error *error) {
     Equalities equalities;
-    if (!lease->link->dialect->bundles || !clauses_equate(lease->link, clauses, arena, &equalities))
+    const Dialect *dialect = lease->link->dialect;
+    if (!dialect->bundles || !equalities_find(dialect->syntax, clauses, arena, &equalities))
         return true;
     TableInfo table;
     if (!table_name_describe(lease, equalities.table, arena, &table, error))

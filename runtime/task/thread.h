@@ -10,5 +10,6 @@
 bool thread_start(pthread_t *thread, void *(*run)(void *), void *argument, Error *error);
 
 // When the calling thread is woken, it no longer pushes its waker off the processor. Threads that
-// hand small pieces of work back and forth then do several in a row.
+// hand small pieces of work back and forth then do several in a row. The threads and programs that
+// it starts inherit that, which costs them no share of the processor.
 void thread_prefer_throughput(void);

@@ -7,7 +7,7 @@
 #include "drivers/sql/lexer.h"
 #include "drivers/sql/plain.h"
 #include "drivers/sql/script.h"
-#include "lookups/clauses.h"
+#include "lookups/equalities.h"
 
 // So few that the lists below do not always fit.
 enum { MAX_PARAMS = 6 };
@@ -50,7 +50,7 @@ static void check_bulk(const SqlSyntax *syntax, BulkText text, Arena *arena, Err
     Link link = {.dialect = &dialect, .max_params = MAX_PARAMS};
     Clauses clauses;
     if (clauses_read(&link, &text, arena, &clauses, error))
-        clauses_equate(&link, &clauses, arena, &(Equalities){0});
+        equalities_find(link.dialect->syntax, &clauses, arena, &(Equalities){0});
 }
 
 static void check(const char *text, size_t size, Arena *arena, Error *error) {

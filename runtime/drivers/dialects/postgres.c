@@ -1,8 +1,7 @@
 // PostgreSQL 12 and later, through libpq or ODBC.
 #include "drivers/dialects/postgres.h"
 
-#include "base/datetime.h"
-#include "base/decimal.h"
+#include "base/spelling.h"
 #include "drivers/bundle.h"
 #include "drivers/link.h"
 #include "drivers/params.h"
@@ -11,25 +10,13 @@
 #include <stdlib.h>
 
 Value postgres_spell(Value value, Arena *arena) {
-    char *text;
-    switch (value.type) {
-    case VALUE_BOOLEAN:
+    if (value.type == VALUE_BOOLEAN)
         return value_text(value.boolean ? "true" : "false");
-    case VALUE_INTEGER:
-    case VALUE_DECIMAL:
-        value = decimal_from_number(arena, value);
+    if (value.type == VALUE_DECIMAL)
         return value_bytes(VALUE_TEXT, value.bytes, value.size);
-    case VALUE_FLOAT:
-        text = arena_alloc(arena, FLOAT_TEXT_SIZE);
-        return value_bytes(VALUE_TEXT, text, float_format(value.real, text));
-    case VALUE_TIME:
-    case VALUE_LOCAL_TIME:
-    case VALUE_DATE:
-        text = arena_alloc(arena, DATETIME_TEXT_SIZE);
-        return value_bytes(VALUE_TEXT, text, datetime_format(value, text));
-    default:
+    if (value.type == VALUE_NULL || value_has_bytes(value))
         return value;
-    }
+    return spell_scalar(value, arena_alloc(arena, DATETIME_TEXT_SIZE));
 }
 
 static void append_zone(GString *sql, const Zone *zone) {

@@ -1,9 +1,12 @@
 // Loads rows through COPY.
 #include "drivers/dialects/postgres.h"
 #include "drivers/postgres/postgres.h"
+#include "drivers/sql/list.h"
 
 // Small enough that the server works on one chunk while the next is made.
 enum { CHUNK_BYTES = 64 * 1024 };
+
+const char pg_copy_header[19] = "PGCOPY\n\377\r\n";
 
 typedef struct Copy {
     const Rowset *rows;
@@ -40,15 +43,6 @@ static void append_binary_row(const Copy *copy, const Value *row) {
     }
 }
 
-static void append_hex(GString *chunk, Value blob) {
-    static const char digits[] = "0123456789abcdef";
-    g_string_append(chunk, "\\\\x");
-    for (size_t i = 0; i < blob.size; i++) {
-        g_string_append_c(chunk, digits[(unsigned char)blob.bytes[i] / 16]);
-        g_string_append_c(chunk, digits[(unsigned char)blob.bytes[i] % 16]);
-    }
-}
-
 static void append_escaped(GString *chunk, Value text) {
     static const char escapes[UCHAR_MAX + 1] = {
         ['\\'] = '\\', ['\n'] = 'n', ['\r'] = 'r', ['\t'] = 't'};
@@ -66,7 +60,7 @@ static void append_text_row(const Copy *copy, const Value *row) {
         if (value.type == VALUE_NULL)
             g_string_append(copy->chunk, "\\N");
         else if (value.type == VALUE_BLOB || copy->types[i] == OID_BYTEA)
-            append_hex(copy->chunk, value);
+            list_append_hex(g_string_append(copy->chunk, "\\\\x"), value);
         else
             append_escaped(copy->chunk, value);
         g_string_append_c(copy->chunk, i + 1 < copy->rows->width ? '\t' : '\n');
@@ -92,9 +86,8 @@ static bool send_chunk(Exchange *exchange, const Copy *copy) {
 
 // Leaves rows in the load if they turn out to need a COPY in text.
 static bool send_rows(Exchange *exchange, const Copy *copy, Load *load) {
-    static const char header[19] = "PGCOPY\n\377\r\n"; // and zeros: no flags, no extension
     if (copy->binary)
-        g_string_append_len(copy->chunk, header, sizeof header);
+        g_string_append_len(copy->chunk, pg_copy_header, sizeof pg_copy_header);
     do {
         for (size_t row = 0; row < copy->rows->count; row++) {
             (copy->binary ? append_binary_row : append_text_row)(copy, rowset_row(copy->rows, row));

@@ -1,5 +1,6 @@
 #include "drivers/postgres/errand.h"
 
+#include "base/shared.h"
 #include "task/thread.h"
 
 #include <errno.h>
@@ -16,7 +17,7 @@ struct Errand {
     int descriptor; // readable once it is done
     pthread_t thread;
     atomic_bool done;
-    atomic_int owners;
+    Holders holders;
 };
 
 static void destroy(Errand *errand) {
@@ -28,7 +29,7 @@ static void destroy(Errand *errand) {
 }
 
 static void let_go(Errand *errand) {
-    if (--errand->owners == 0)
+    if (holders_drop(&errand->holders))
         destroy(errand);
 }
 
@@ -54,7 +55,7 @@ static void *carry_out(void *argument) {
 
 Errand *errand_start(void (*run)(void *), void (*dispose)(void *), void *argument, Error *error) {
     Errand *errand = g_new(Errand, 1);
-    *errand = (Errand){run, dispose, argument, eventfd(0, EFD_CLOEXEC), .owners = 2};
+    *errand = (Errand){run, dispose, argument, eventfd(0, EFD_CLOEXEC), .holders = 2};
     if (errand->descriptor < 0)
         error_set(error, ERR_LIMIT, "cannot open a descriptor: %s", g_strerror(errno));
     else if (thread_start(&errand->thread, carry_out, errand, error))

@@ -108,6 +108,9 @@ bool pg_discard(Link *link, Wait wait, Error *error);
 // copy.c
 bool pg_load(Link *link, Load *load, Wait wait, Error *error);
 
+// Of a binary COPY: the signature, and zeros for no flags and no extension.
+extern const char pg_copy_header[19];
+
 // False if the rest should not be sent.
 bool pg_send_copy_data(Exchange *exchange, const GString *data);
 

@@ -3,9 +3,6 @@
 
 enum { CHUNK_BYTES = 64 * 1024, STEP_BYTES = 16 * 1024 * 1024, TRAILER_SIZE = 2 };
 
-// The signature, and zeros: no flags, no extension.
-static const char header[19] = "PGCOPY\n\377\r\n";
-
 static bool start_copy(Exchange *exchange, const char *sql, ExecStatusType wanted, Wait wait,
                        Error *error) {
     if (!pg_send_frame_alone((PgLink *)exchange->link, wait, error) ||
@@ -28,7 +25,9 @@ static void take_rows(Exchange *from, Relay *relay, GString *chunk, size_t *coun
         relay->ended = size <= 0;
         if (relay->ended)
             return;
-        int skipped = relay->rows + *count == 0 && size > (int)sizeof header ? sizeof header : 0;
+        int skipped = relay->rows + *count == 0 && size > (int)sizeof pg_copy_header
+                          ? sizeof pg_copy_header
+                          : 0;
         if (size - skipped > TRAILER_SIZE) {
             g_string_append_len(chunk, message + skipped, size - skipped);
             ++*count;
@@ -38,7 +37,7 @@ static void take_rows(Exchange *from, Relay *relay, GString *chunk, size_t *coun
 }
 
 static bool pass_rows(Exchange *from, Exchange *to, Relay *relay, Error *error) {
-    g_autoptr(GString) chunk = g_string_new_len(header, sizeof header);
+    g_autoptr(GString) chunk = g_string_new_len(pg_copy_header, sizeof pg_copy_header);
     size_t count = 0;
     bool sending = true;
     for (size_t sent = 0; sending && !relay->ended && sent < STEP_BYTES;) {
