@@ -15,6 +15,7 @@ local SPREAD = {
         ["sqlite"] = {
             ["a transaction"] = "kill full quota",
             ["a list write"] = "kill full quota",
+            ["a pipeline from a file"] = "fail",
             ["a purge into files"] = "full",
             ["an anonymisation"] = "kill",
             ["a pipeline to a file"] = "kill full",

@@ -29,13 +29,10 @@ local function check_access(label)
     end
 end
 
----@param run eslua.Run
----@return eslua.Destination
-function Destination.open(run)
+---Opens the transaction, or a savepoint in the script's.
+function Destination:enter()
+    local run, place = self.run, self.place
     local target, mode = run.definition.target, run.definition.mode
-    local place = Origin.locate(target.table)
-    check_access(target.table)
-    local self = setmetatable({ run = run, place = place, savepoint = false }, Destination)
     self.makes = (mode == "create" or mode == "replace") and not run.resumes
     self.scope = target.trans or place.in_transaction and place.database or nil
     if not self.scope then
@@ -55,6 +52,20 @@ function Destination.open(run)
         )
     elseif not self.own then
         self.savepoint = status.in_target(core.savepoint, self.scope)
+    end
+end
+
+---@param run eslua.Run
+---@return eslua.Destination
+function Destination.open(run)
+    local label = run.definition.target.table
+    local place = Origin.locate(label)
+    check_access(label)
+    local self = setmetatable({ run = run, place = place, savepoint = false }, Destination)
+    local entered, problem = pcall(self.enter, self)
+    if not entered then
+        local _ <close> = self
+        error(problem, 0)
     end
     return self
 end
