@@ -124,11 +124,11 @@ bool fault_at_path(Point point, const char *path) {
 bool fault_at_descriptor(Point point, int descriptor) {
     if (descriptor <= STDERR_FILENO || !is_armed())
         return false;
-    char name[sizeof "/proc/self/fd/2147483647"], path[PATH_MAX] = "";
-    snprintf(name, sizeof name, "/proc/self/fd/%d", descriptor);
+    char path[sizeof "/proc/self/fd/2147483647"], target[PATH_MAX] = "";
+    snprintf(path, sizeof path, "/proc/self/fd/%d", descriptor);
     if (point >= SOCKET_CONNECT)
-        return pass(point, strrchr(name, '/') + 1);
+        return pass(point, strrchr(path, '/') + 1);
     struct stat status;
     return fstat(descriptor, &status) == 0 && !S_ISFIFO(status.st_mode) &&
-           readlink(name, path, sizeof path - 1) > 0 && pass_if_ours(point, path);
+           readlink(path, target, sizeof target - 1) > 0 && pass_if_ours(point, target);
 }

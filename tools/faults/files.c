@@ -23,6 +23,7 @@ static bool fault_at_opening(const char *path, bool creates) {
 int open(const char *path, int flags, ...) {
     va_list rest;
     va_start(rest, flags);
+    // NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): it errs after its first file
     mode_t mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;
     va_end(rest);
     return fault_at_opening(path, flags & O_CREAT) ? -1 : REAL(open)(path, flags, mode);

@@ -51,6 +51,7 @@ function Run.new(site, scenario, injury)
     }, "\n"))
     return setmetatable({
         site = site, scenario = scenario, injury = injury, attempts = 0, outputs = {},
+        bystanders = " " .. table.concat((witness.sessions()), " ") .. " ",
         began = math.floor(socket.gettime() * 1e6),
     }, Run)
 end
@@ -225,7 +226,11 @@ function Run:settle()
     end
     expect.eventually(function()
         local ids, busy = witness.sessions()
-        return busy == 0 and (setup.pooled or #ids <= (self:is_alive() and self.connections or 0))
+        local room = self:is_alive() and self.connections or 0
+        for _, id in ipairs(ids) do
+            room = room - (self.bystanders:find(" " .. id .. " ") and 0 or 1)
+        end
+        return busy == 0 and (setup.pooled or room >= 0)
     end, "the server has only the pools' sessions, all idle")
 end
 
