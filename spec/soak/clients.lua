@@ -36,8 +36,8 @@ end
 
 -- The rows of all these tables together.
 function clients.count(folder, database, tables)
-    return clients.number(folder, database,
-        "select (select count(*) from " .. table.concat(tables, ") + (select count(*) from ") .. ")")
+    local counts = table.concat(tables, ") + (select count(*) from ")
+    return clients.number(folder, database, "select (select count(*) from " .. counts .. ")")
 end
 
 local SESSIONS = {

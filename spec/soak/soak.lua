@@ -60,8 +60,12 @@ local DISTURBANCES = {
     function(self) self:restart("postgres") end,
     -- The clerks are opened again.
     function(self) self:reload("scripts/clerk.lua", "$", "\n", 0) end,
-    -- It fails if the job is running.
-    function(self) assert(self:command("jobs run busy") <= 1) end,
+    -- Either may find the server in its way. The second rewrites the SQLite file, which the server
+    -- would put off for hours, keeping the audit records that ask for it.
+    function(self)
+        assert(self:command("jobs run busy") <= 1)
+        assert(self:command("housekeep sqlite_entry") <= 1)
+    end,
     function(self) self:restart("mariadb") end,
     -- A bad one, and then one that gives each database a new pool.
     function(self)

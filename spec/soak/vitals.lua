@@ -8,7 +8,7 @@ Vitals.__index = Vitals
 -- The run is cut into parts. The first is the warm-up, and the last is held against the second.
 local PARTS = 6
 
--- `slack` is how much a median may rise: what a busier moment adds, and less than a leak of one
+-- `slack` is how much a level may rise: what a busier moment adds, and less than a leak of one
 -- thread or descriptor in each round would.
 local MEASURES = {
     { name = "heap KiB", slack = 1024 },
@@ -16,7 +16,7 @@ local MEASURES = {
     { name = "resident KiB", slack = 10 * 1024 },
     { name = "threads", slack = 3 },
     { name = "descriptors", slack = 4 },
-    { name = "state rows", slack = 15 },
+    { name = "state rows", slack = 25 },
     { name = "state KiB", slack = 128 },
     -- The change logs fill, and are folded.
     { name = "other own rows", ceiling = 2000 },
@@ -74,16 +74,17 @@ function Vitals:sample_tables(progress)
     self:record(part, "state KiB", self:state_bytes() // 1024)
 end
 
-function Vitals:median(part, name)
+-- What nine samples in ten reach. A leak raises that, and a busy machine mostly the peaks.
+function Vitals:level(part, name)
     local values = assert(self.samples[part .. name], "the run was too short to be judged")
     table.sort(values)
-    return values[(#values + 1) // 2]
+    return values[#values // 10 + 1]
 end
 
 function Vitals:findings()
     local findings = {}
     for _, measure in ipairs(MEASURES) do
-        local early, late = self:median(2, measure.name), self:median(PARTS, measure.name)
+        local early, late = self:level(2, measure.name), self:level(PARTS, measure.name)
         if late > (measure.ceiling or early + measure.slack) then
             findings[#findings + 1] = ("%s grew from %d to %d"):format(measure.name, early, late)
         end
@@ -91,14 +92,14 @@ function Vitals:findings()
     return findings
 end
 
--- The medians, with a column for each part of a run of that many minutes.
+-- The levels, with a column for each part of a run of that many minutes.
 function Vitals:table(minutes)
     local lines = { ("%-16s"):format("until minute") }
     for part = 1, PARTS do
         lines[1] = lines[1] .. ("%8.3g"):format(minutes * part / PARTS)
         for i, measure in ipairs(MEASURES) do
             lines[i + 1] = (lines[i + 1] or ("%-16s"):format(measure.name))
-                .. ("%8d"):format(self:median(part, measure.name))
+                .. ("%8d"):format(self:level(part, measure.name))
         end
     end
     return table.concat(lines, "\n")
