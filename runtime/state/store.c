@@ -1,5 +1,6 @@
 #include "state/store.h"
 
+#include "base/disk.h"
 #include "db/pool.h"
 #include "drivers/link.h"
 #include "state/migrations.h"
@@ -77,8 +78,8 @@ static bool make_folder(const Store *store, Error *error) {
         return true;
     g_autofree char *folder = g_path_get_dirname(store_file(store));
     return g_mkdir_with_parents(folder, 0700) == 0 ||
-           fail(error, ERR_CONNECTION, "cannot create the folder %s: %s", folder,
-                g_strerror(errno));
+           fail(error, disk_error_code(errno, ERR_CONNECTION), "cannot create the folder %s: %s",
+                folder, g_strerror(errno));
 }
 
 static Wait shortened(const Store *store, Wait wait) {
