@@ -7,3 +7,10 @@ target_link_options(faults PRIVATE -fno-sanitize=all)
 if(ESLUA_SANITIZE MATCHES address)
     target_link_libraries(eslua PRIVATE -Wl,--push-state,--no-as-needed faults -Wl,--pop-state)
 endif()
+
+# A Lua module with which spec/faults has a state run out of memory.
+add_library(scarcity MODULE tools/faults/lua/scarcity.c)
+set_target_properties(scarcity PROPERTIES PREFIX "")
+target_include_directories(scarcity PRIVATE ${BINDING_LIBS_INCLUDE_DIRS})
+target_compile_options(scarcity PRIVATE -fno-sanitize=all)
+target_link_options(scarcity PRIVATE -fno-sanitize=all)
