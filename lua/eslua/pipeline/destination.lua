@@ -31,7 +31,7 @@ end
 
 ---Opens the transaction, or a savepoint in the script's.
 function Destination:enter()
-    local run, place = self.run, self.place
+    local run, place = self.run, assert(self.place)
     local target, mode = run.definition.target, run.definition.mode
     self.makes = (mode == "create" or mode == "replace") and not run.resumes
     self.scope = target.trans or place.in_transaction and place.database or nil
@@ -58,7 +58,7 @@ end
 ---@param run eslua.Run
 ---@return eslua.Destination
 function Destination.open(run)
-    local label = run.definition.target.table
+    local label = assert(run.definition.target.table)
     local place = Origin.locate(label)
     check_access(label)
     local self = setmetatable({ run = run, place = place, savepoint = false }, Destination)
