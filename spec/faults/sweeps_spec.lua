@@ -17,6 +17,7 @@ local SPREAD = {
             ["a list write"] = "kill full quota",
             ["a pipeline from a file"] = "fail",
             ["a purge into files"] = "full",
+            ["a purge into another database"] = "kill",
             ["an anonymisation"] = "kill",
             ["a pipeline to a file"] = "kill full",
             ["a spooled cursor"] = "full quota",
@@ -24,8 +25,7 @@ local SPREAD = {
         },
         ["postgres"] = {
             ["a transaction"] = "cut stall",
-            ["a purge into another database"] = "lose_answer",
-            ["a transfer"] = "kill",
+            ["a transfer"] = "lose_answer",
             ["a request"] = "kill",
         },
         ["odbc-mariadb"] = {
