@@ -22,12 +22,8 @@ static void unassign(void *name, void *post, void *names) {
         post_assign(post, NULL);
 }
 
-static void follow_plan(Dispatcher *self) {
-    Plan *plan = server_plan(self->server);
-    if (plan == self->round.plan) {
-        plan_unref(plan);
-        return;
-    }
+// Takes over the reference.
+static void adopt_plan(Dispatcher *self, Plan *plan) {
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     for (const Job *job = plan->jobs; job < plan->jobs + plan->job_count; job++) {
         if (!g_hash_table_contains(self->posts, job->name))
@@ -40,6 +36,14 @@ static void follow_plan(Dispatcher *self) {
     self->pools_are_open = false;
     plan_unref(self->round.plan);
     self->round.plan = plan;
+}
+
+static void follow_plan(Dispatcher *self) {
+    Plan *plan = server_plan(self->server);
+    if (plan == self->round.plan)
+        plan_unref(plan);
+    else
+        adopt_plan(self, plan);
 }
 
 static void take_role(Dispatcher *self, Role role) {
@@ -134,7 +138,7 @@ static void free_post(void *post) {
 void dispatch_jobs(Server *server) {
     g_autoptr(GHashTable) posts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_post);
     Dispatcher self = {.server = server, .posts = posts};
-    follow_plan(&self);
+    adopt_plan(&self, server_plan(server));
     self.round.up_since = self.round.plan->made;
     while (!server->stopping) {
         follow_plan(&self);
