@@ -2,7 +2,7 @@
 set(parser_patterns base/*.c drivers/sql/*.c copy/csv_*.c db/convert*.c task/task.c task/wait.c
     config/secrets.c drivers/odbc/attributes.c drivers/postgres/decode.c drivers/postgres/encode.c
     drivers/postgres/numeric.c drivers/rowset.c housekeeping/template.c lookups/clauses.c
-    mumps/reply.c scheduler/cron.c)
+    lookups/equalities.c mumps/reply.c scheduler/cron.c)
 list(TRANSFORM parser_patterns PREPEND runtime/)
 file(GLOB parser_sources CONFIGURE_DEPENDS ${parser_patterns})
 embed_files(${PROJECT_BINARY_DIR}/fuzzed_files.c runtime/base/keywords.yaml)
