@@ -104,6 +104,7 @@ function orders.quit() os.exit(true) end
 function orders.resume()
     stalled, trap, spared = false, nil, 0
     for _, link in pairs(links) do
+        link.answer_is_lost = false -- The trapped request may have been one that gets no answer.
         if link.held then
             link.server:send(link.held)
             link.held = nil
