@@ -225,11 +225,11 @@ static size_t rows_that_fit(const Group *group, const Rowset *rows, size_t done)
     return count == most ? most : (size_t)1 << (g_bit_storage(count) - 1);
 }
 
-static void sort_by_key(const Group *group, Rowset *rows) {
+static void sort_by_key(const Group *group, const Rowset *rows) {
     size_t column = 0;
     while (group->columns.places[column] != group->list->key.places[0])
         column++;
-    rowset_sort(rows, column, &group->list->writer->passing);
+    rowset_sort(rows, column);
 }
 
 static bool send(Group *group, Error *error) {

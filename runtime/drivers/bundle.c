@@ -116,35 +116,28 @@ static Rowset add_row(Rowset *answer, const Value *row, Arena *arena) {
     return added;
 }
 
-// The sets that one statement answers. The last column of each row has the number of one, from 1.
-typedef struct Hands {
-    const Field *fields;
-    size_t count;
-    const size_t *places; // in the bundle, by number; or NULL for the next sets in their order
-} Hands;
-
-static bool deal(Run *run, const Rowset *rows, Hands hands, Error *error) {
+// Deals rows whose last column is a set's number, from 1, to the next `count` sets.
+static bool deal(Run *run, const Rowset *rows, size_t count, Error *error) {
     const Receiver *receiver = &run->bundle->receiver;
     for (size_t i = 0; i < rows->count; i++) {
         const Value *row = rowset_row(rows, i);
         Value number = row[rows->width - 1];
-        size_t index = (size_t)number.integer - 1;
-        if (number.type != VALUE_INTEGER || index >= hands.count)
+        if (number.type != VALUE_INTEGER || number.integer < 1 || (size_t)number.integer > count)
             return fail(error, ERR_DATABASE, "the database gave a row that belongs to no lookup");
-        size_t set = hands.places ? hands.places[index] : run->done + index;
+        size_t set = run->done + (size_t)number.integer - 1;
         Rowset added = add_row(&run->answers[set], row, run->arena);
         receiver->receive(receiver->owner, set, &added);
     }
     return true;
 }
 
-static bool deal_all(Run *run, Result *result, Hands hands, Error *error) {
+static bool deal_all(Run *run, Result *result, const Field *fields, size_t count, Error *error) {
     Link *link = run->link;
-    for (size_t i = 0; i < hands.count; i++)
-        run->answers[run->done + i] = (Rowset){hands.fields, result->rows.width - 1, NULL, 0};
-    while (deal(run, &result->rows, hands, error)) {
+    for (size_t i = 0; i < count; i++)
+        run->answers[run->done + i] = (Rowset){fields, result->rows.width - 1, NULL, 0};
+    while (deal(run, &result->rows, count, error)) {
         if (!result->more) {
-            run->done += hands.count;
+            run->done += count;
             return true;
         }
         if (!link->driver->fetch(link, run->wait, result, error))
@@ -180,22 +173,17 @@ static const ValueType *joinable_types(const Run *run) {
     return types;
 }
 
-// Keys that ascend find the index's pages still in the processor's cache.
 static bool run_join(Run *run, const ValueType *types, Error *error) {
     Link *link = run->link;
-    Bundle sorted = *run->bundle;
-    Rowset sets = {NULL, sorted.lookup->param_count, (Value *)sorted.params, sorted.count};
-    Hands hands = {.count = sets.count, .places = rowset_sort(&sets, 0, run->arena)};
-    sorted.params = sets.values;
-    if (!link->dialect->bundles->write_join(&run->draft, &sorted, types, error))
+    if (!link->dialect->bundles->write_join(&run->draft, run->bundle, types, error))
         return false;
     Statement statement = drafted(run);
     statement.prompt = true;
     Result result;
     if (!link->driver->execute(link, &statement, run->wait, &result, error))
         return false;
-    hands.fields = fields_copy(run->arena, result.rows.fields, result.rows.width);
-    return deal_all(run, &result, hands, error);
+    const Field *fields = fields_copy(run->arena, result.rows.fields, result.rows.width);
+    return deal_all(run, &result, fields, run->bundle->count, error);
 }
 
 // A power of two, so that few statements have to be kept.
@@ -255,7 +243,7 @@ static bool run_copies(Run *run, Error *error) {
     if (!link_query(run->link, &statement, run->wait, run->arena, &result.rows, error))
         return false;
     return reads_alike(alone, &result.rows)
-               ? deal_all(run, &result, (Hands){alone->fields, count, NULL}, error)
+               ? deal_all(run, &result, alone->fields, count, error)
                : run_singly(run, run->bundle->count - run->done, error);
 }
 

@@ -27,26 +27,16 @@ size_t rowset_append_to(const Rowset *rows, GArray *values, Arena *arena) {
     return bytes;
 }
 
-static int compare_ranks(const void *first, const void *second, void *ranks) {
-    int64_t a = ((int64_t *)ranks)[*(const size_t *)first];
-    int64_t b = ((int64_t *)ranks)[*(const size_t *)second];
+static int64_t rank_of(const Value *row, const size_t *column) {
+    return row[*column].type == VALUE_INTEGER ? row[*column].integer : 0;
+}
+
+static int compare_rows(const void *first, const void *second, void *column) {
+    int64_t a = rank_of(first, column), b = rank_of(second, column);
     return (a > b) - (a < b);
 }
 
-size_t *rowset_sort(Rowset *rows, size_t column, Arena *arena) {
-    size_t *places = arena_alloc(arena, rows->count * sizeof *places);
-    int64_t *ranks = arena_alloc(arena, rows->count * sizeof *ranks);
-    for (size_t i = 0; i < rows->count; i++) {
-        Value value = rowset_row(rows, i)[column];
-        places[i] = i;
-        ranks[i] = value.type == VALUE_INTEGER ? value.integer : 0;
-    }
-    g_qsort_with_data(places, (int)rows->count, sizeof *places, compare_ranks, ranks);
-
-    Rowset before = *rows;
-    size_t row_size = rows->width * sizeof(Value);
-    rows->values = arena_alloc(arena, rows->count * row_size);
-    for (size_t i = 0; i < rows->count; i++)
-        memcpy(rowset_row(rows, i), rowset_row(&before, places[i]), row_size);
-    return places;
+void rowset_sort(const Rowset *rows, size_t column) {
+    g_qsort_with_data(rows->values, (int)rows->count, rows->width * sizeof(Value), compare_rows,
+                      &column);
 }

@@ -33,6 +33,5 @@ Value *values_copy(Arena *arena, const Value *values, size_t count);
 // Does so for the rows' values, and adds them to the array. Returns how many such bytes they have.
 size_t rowset_append_to(const Rowset *rows, GArray *values, Arena *arena);
 
-// Puts the rows in the order of one column's integers, as a copy in the arena. Equal ones keep
-// their order. Returns where each row was before.
-size_t *rowset_sort(Rowset *rows, size_t column, Arena *arena);
+// Puts the rows in the order of one column's integers. Equal ones keep their order.
+void rowset_sort(const Rowset *rows, size_t column);
