@@ -23,10 +23,6 @@ static Scope begin_on_database(lua_State *L) {
     return (Scope){database, database->ambient};
 }
 
-static Value text_or_null(const char *text) {
-    return text ? value_text(text) : value_null();
-}
-
 static Value number_if(bool known, int number) {
     return known ? value_integer(number) : value_null();
 }
@@ -54,7 +50,7 @@ static int db_tables(lua_State *L) {
         if (g_str_has_prefix(tables[i].name, "eslua_"))
             continue;
         Value row[] = {value_text(table_name_shortest(&tables[i], host_scratch(L))),
-                       text_or_null(tables[i].schema), value_text(kind_of(&tables[i]))};
+                       value_text_or_null(tables[i].schema), value_text(kind_of(&tables[i]))};
         push_row(L, -2, row, G_N_ELEMENTS(row));
         lua_rawseti(L, -2, ++listed);
     }
@@ -78,12 +74,12 @@ static void push_columns(lua_State *L, const Table *table) {
             value_text(column->name),
             value_text(
                 type_kind_name(column->declared != TYPE_ANY ? column->declared : type->kind)),
-            text_or_null(info->declared),
+            value_text_or_null(info->declared),
             number_if(type->length > 0, type->length),
             number_if(type->precision > 0, type->precision),
             number_if(type->has_scale, type->scale),
             value_boolean(info->nullable && !column->not_null),
-            text_or_null(info->default_sql),
+            value_text_or_null(info->default_sql),
             value_boolean(info->identity),
             value_boolean(info->generated),
         };

@@ -23,10 +23,6 @@ static int64_t present(void) {
     return rehearsal_is_on() ? MIN(wall_clock_now(), g_get_real_time()) : wall_clock_now();
 }
 
-static Value text_or_null(const char *text) {
-    return text ? value_text(text) : value_null();
-}
-
 static void push_tallies(lua_State *L, Tallies tallies) {
     static const Field fields[] = {{.name = "table"},
                                    {.name = "action"},
@@ -40,7 +36,7 @@ static void push_tallies(lua_State *L, Tallies tallies) {
         const Tally *tally = &tallies.items[i];
         Value row[] = {value_text(tally->table), value_text(rule_action(tally->kind)),
                        value_integer(tally->rows), value_integer(tally->kept),
-                       text_or_null(tally->error)};
+                       value_text_or_null(tally->error)};
         memcpy(rowset_row(&rows, i), row, sizeof row);
     }
     push_rowset(L, &rows);
@@ -157,7 +153,8 @@ static int core_housekeeping_findings(lua_State *L) {
     rows.values = arena_new(host_scratch(L), Value, rows.count * rows.width);
     for (size_t i = 0; i < rows.count; i++) {
         Value row[] = {value_text(rule_action(findings[i].kind)),
-                       value_boolean(findings[i].is_warning), text_or_null(findings[i].message)};
+                       value_boolean(findings[i].is_warning),
+                       value_text_or_null(findings[i].message)};
         memcpy(rowset_row(&rows, i), row, sizeof row);
     }
     push_rowset(L, &rows);
@@ -181,7 +178,7 @@ static int core_archive_ends(lua_State *L) {
             (address.database && address.database->config != rule->table->database)) {
             Value *row = rowset_row(&rows, rows.count++);
             row[0] = value_text(rule->table->database->name);
-            row[1] = text_or_null(address.database ? address.database->config->name : NULL);
+            row[1] = value_text_or_null(address.database ? address.database->config->name : NULL);
         }
     }
     push_rowset(L, &rows);

@@ -50,8 +50,7 @@ static int core_indexed(lua_State *L) {
     Lease lease;
     const TableName *name = &begin_looking(L, &lease)->info.name;
     const UpkeepSql *upkeep = lease.link->dialect->upkeep;
-    Value params[] = {name->schema ? value_text(name->schema) : value_null(),
-                      value_text(name->name)};
+    Value params[] = {value_text_or_null(name->schema), value_text(name->name)};
     Statement ask = {.sql = upkeep ? upkeep->indexed : NULL, .params = params, .param_count = 2};
     Rowset rows;
     Error error;

@@ -61,6 +61,10 @@ static inline Value value_text(const char *text) {
     return value_bytes(VALUE_TEXT, text, strlen(text));
 }
 
+static inline Value value_text_or_null(const char *text) {
+    return text ? value_text(text) : value_null();
+}
+
 static inline bool value_has_bytes(Value value) {
     return value.type == VALUE_DECIMAL || value.type == VALUE_TEXT || value.type == VALUE_BLOB;
 }

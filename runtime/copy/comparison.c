@@ -1,10 +1,12 @@
 #include "copy/comparison.h"
 
 #include "base/decimal.h"
+#include "base/scratch_file.h"
 #include "db/cursor.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static Value without_trailing_zeros(Value decimal) {
     if (memchr(decimal.bytes, '.', decimal.size)) {
@@ -58,8 +60,9 @@ bool comparison_add(Comparison *comparison, Side side, const Converter *converte
     for (size_t i = 0; i < rows->count; i++) {
         uint64_t entry = row_digest(rowset_row(rows, i), rows->width) << 1 | side;
         FILE **file = &comparison->files[entry / 2 % COMPARISON_FILES];
-        if (!*file)
-            *file = tmpfile();
+        int descriptor = *file ? -1 : scratch_file_open();
+        if (descriptor >= 0 && !(*file = fdopen(descriptor, "w+")))
+            close(descriptor);
         if (!*file || fwrite(&entry, sizeof entry, 1, *file) != 1)
             return fail_on_disk(error);
     }

@@ -18,8 +18,7 @@ static bool ask(const Inquiry *inquiry, CatalogueQuestion question, const char *
         return dialect->ask(inquiry->link, question, schema, name, inquiry->wait, inquiry->arena,
                             rows, inquiry->error);
 
-    Value params[] = {schema ? value_text(schema) : value_null(),
-                      name ? value_text(name) : value_null()};
+    Value params[] = {value_text_or_null(schema), value_text_or_null(name)};
     Statement statement = {.sql = dialect->catalogue[question],
                            .params = params,
                            .param_count = question == CATALOGUE_TABLES ? 0 : 2,

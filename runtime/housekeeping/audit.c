@@ -17,7 +17,7 @@ static bool write_state(const Run *run, Statement statement, Error *error) {
     return ok;
 }
 
-static Value text_or_null(const char *text) {
+static Value unless_empty(const char *text) {
     return text && text[0] ? value_text(text) : value_null();
 }
 
@@ -99,9 +99,9 @@ bool audit_begin(Duty *duty, Error *error) {
             " values (?, ?, ?, ?, ?, ?, ?, 0, ?, ?, ?, ?, ?)",
             value_text(id), value_text(table->database->config->name), value_text(table->label),
             value_text(rule_action(duty->rule->kind)), value_text(rule_in_words(duty, branch)),
-            text_or_null(columns_in_words(duty, branch)), text_or_null(duty->due.cutoff),
+            unless_empty(columns_in_words(duty, branch)), unless_empty(duty->due.cutoff),
             value_integer(wall_clock_now()), value_text(g_get_user_name()),
-            value_text(g_get_host_name()), text_or_null(run->options.reference),
+            value_text(g_get_host_name()), unless_empty(run->options.reference),
             scrub_mark(duty, branch));
         if (!write_state(run, insert, error))
             return false;

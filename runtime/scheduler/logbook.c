@@ -6,10 +6,6 @@
     "job, run, cause, scheduled, attempt, file, node, started, ended, outcome, error"
 #define IS_ORPHANED "(outcome = 'running' and node_id not in (select id from eslua_nodes))"
 
-static Value text_or_null(const char *text) {
-    return text ? value_text(text) : value_null();
-}
-
 static Value time_or_null(int64_t time) {
     return time == NEVER ? value_null() : value_integer(time);
 }
@@ -77,7 +73,7 @@ bool logbook_register(Logbook logbook, const Job *job, int64_t since) {
                    " served_after = coalesce((select success_run from eslua_jobs where job = ?), 0)"
                    " where job = ? and (triggers is null or triggers <> ?)",
                    value_text(triggers), value_integer(since), value_integer(since),
-                   text_or_null(job->after), value_text(job->name), value_text(triggers)),
+                   value_text_or_null(job->after), value_text(job->name), value_text(triggers)),
                NULL);
 }
 
@@ -178,7 +174,7 @@ bool logbook_begin_run(Logbook logbook, const JobRecord *last, const JobRecord *
                    " and exists (select 1 from eslua_nodes where id = ?)",
                    value_integer(run->number), value_text(run->cause),
                    value_integer(run->scheduled), value_integer(run->attempt),
-                   text_or_null(uri ? uri : run->file), value_text(run->node),
+                   value_text_or_null(uri ? uri : run->file), value_text(run->node),
                    value_text(next->node_id), value_integer(run->started),
                    time_or_null(next->served.until), time_or_null(next->served.at),
                    value_integer(next->served.after), value_integer(next->served.changes),
@@ -203,9 +199,10 @@ bool logbook_end_run(Logbook logbook, const JobRecord *record, bool *won) {
             " last_success = ?, success_run = ?, success_scheduled = ?"
             " where job = ? and run = ? and outcome in ('running', ?)",
             value_integer(run->ended), value_integer(run->ended), value_text(run->outcome),
-            text_or_null(message), value_integer(record->retry), time_or_null(record->last_success),
-            value_integer(record->success_run), time_or_null(record->success_scheduled),
-            value_text(run->job), value_integer(run->number), value_text(replaces)),
+            value_text_or_null(message), value_integer(record->retry),
+            time_or_null(record->last_success), value_integer(record->success_run),
+            time_or_null(record->success_scheduled), value_text(run->job),
+            value_integer(run->number), value_text(replaces)),
         won);
 }
 

@@ -146,7 +146,7 @@ static bool ask(Link *link, CatalogueQuestion question, const char *schema, cons
     Statement statement = {.sql = questions[question], .params = params, .reusable = true};
     for (const char *at = statement.sql; (at = strchr(at, '?')); at++) {
         const char *text = statement.param_count % 2 == 0 ? schema : name;
-        params[statement.param_count++] = text ? value_text(text) : value_null();
+        params[statement.param_count++] = value_text_or_null(text);
     }
     return link_query(link, &statement, wait, arena, rows, error);
 }

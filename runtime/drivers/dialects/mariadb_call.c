@@ -97,7 +97,7 @@ static bool check_inputs(const Call *call, Error *error) {
 // A procedure and a function may share a name. One that neither has may be the server's own.
 static bool find_routine(Call *call, Error *error) {
     const ProcedureCall *request = call->request;
-    Value schema = request->schema ? value_text(request->schema) : value_null();
+    Value schema = value_text_or_null(request->schema);
     Value params[] = {schema, value_text(request->name), schema, value_text(request->name)};
     Statement statement = {.sql = routines_sql,
                            .params = params,

@@ -36,8 +36,7 @@ static const char *const searches[] = {
 
 static bool search(Link *link, const ProcedureCall *call, Wait wait, Arena *arena, Rowset *rows,
                    Error *error) {
-    Value names[] = {call->schema ? value_text(call->schema) : value_null(),
-                     value_text(call->name)};
+    Value names[] = {value_text_or_null(call->schema), value_text(call->name)};
     for (size_t i = 0; i < G_N_ELEMENTS(searches); i++) {
         Statement query = {.sql = searches[i], .params = names, .param_count = 2, .reusable = true};
         if (!link_query(link, &query, wait, arena, rows, error))

@@ -77,7 +77,7 @@ bool standard_list(OdbcLink *link, Listing listing, const char *schema, const ch
 
 bool standard_select(OdbcLink *link, const char *sql, const char *schema, const char *name,
                      Arena *arena, Rowset *rows, Error *error) {
-    Value params[] = {schema ? value_text(schema) : value_null(), value_text(name)};
+    Value params[] = {value_text_or_null(schema), value_text(name)};
     Statement statement = {.sql = sql, .params = params, .param_count = G_N_ELEMENTS(params)};
     ProcedureResults results;
     if (!odbc_query_start(link, &statement, error) ||

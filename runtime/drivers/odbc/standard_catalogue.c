@@ -34,12 +34,8 @@ static void add(const Inquiry *inquiry, Answer answer) {
     g_array_append_val(inquiry->answers, answer);
 }
 
-static Value text_or_null(const char *text) {
-    return text ? value_text(text) : value_null();
-}
-
 static Value cell(const Rowset *rows, size_t row, size_t column) {
-    return text_or_null(listed_text(rows, row, column));
+    return value_text_or_null(listed_text(rows, row, column));
 }
 
 static bool is_wanted(const Inquiry *inquiry, const Rowset *rows, size_t row) {
@@ -70,7 +66,7 @@ static bool answer_tables(const Inquiry *inquiry) {
             continue;
         bool visible = !schema || !usual || strcmp(schema, usual) == 0;
         add(inquiry,
-            (Answer){{text_or_null(schema), value_text(name),
+            (Answer){{value_text_or_null(schema), value_text(name),
                       value_integer(strstr(type, "VIEW") != NULL), value_integer(visible),
                       value_integer(0)},
                      .group = arena_printf(inquiry->arena, "%s\1%s", schema ? schema : "", name)});
