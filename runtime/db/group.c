@@ -218,8 +218,8 @@ static bool load(Group *group, Error *error) {
 
 // All that a statement takes, or else a power of two, so that lists of any length need only a few
 // prepared statements.
-static size_t rows_that_fit(const Group *group, const Rowset *rows, size_t done) {
-    size_t most = rows_in_statement(group), count = 0;
+static size_t rows_that_fit(const Rowset *rows, size_t done, size_t most) {
+    size_t count = 0;
     for (size_t bytes = 0; count < MIN(most, rows->count - done) && bytes < BYTES_IN_STATEMENT;)
         bytes += bytes_of(rowset_row(rows, done + count++), rows->width);
     return count == most ? most : (size_t)1 << (g_bit_storage(count) - 1);
@@ -235,11 +235,12 @@ static void sort_by_key(const Group *group, const Rowset *rows) {
 static bool send(Group *group, Error *error) {
     if (group->loads && (group->waiting >= LEAST_FOR_LOAD || group->bytes >= BYTES_IN_STATEMENT))
         return load(group, error);
+    size_t most = rows_in_statement(group);
     Rowset rows = {NULL, group->columns.count, (Value *)group->values->data, group->waiting};
     if (group->sorts)
         sort_by_key(group, &rows);
     for (size_t done = 0, count; done < rows.count; done += count) {
-        count = rows_that_fit(group, &rows, done);
+        count = rows_that_fit(&rows, done, most);
         writer_start_insert(group->list->writer, group->columns, rowset_row(&rows, done), count);
         if (is_upsert(group))
             add_upsert(group);

@@ -336,7 +336,7 @@ purposes:
     end)
 
     it("commits a batch at a time, even of equal times, and lets another writer in", function()
-        db.create("reading", "id integer primary key, taken {time}")
+        db.create("reading", "id integer primary key, taken {time}, seen integer")
         witness.run(("insert into reading (id) select n from (%s) s; "):format(db.series(60))
             .. "update reading set taken = '2020-01-01 00:00:00'; "
             .. "create index reading_taken on reading (taken)")
@@ -345,8 +345,8 @@ purposes:
         rules:prepare("HOUSEKEEP()")
         local run <close> = background.start(rules.folder, "run job.lua")
         expect.eventually(function() return witness.count("reading") < 60 end, "the first batch")
-        witness.run("update reading set id = -id")
-        assert.equal(40, witness.count("reading where id < 0"))
+        witness.run("update reading set seen = 1")
+        assert.equal(40, witness.count("reading where seen = 1"))
         run:stop()
         local record = rules:audit()[1]
         assert.same({ 20, _ERR_CANCELLED }, { record.rows, record.outcome })

@@ -162,7 +162,7 @@ db.describe("transactions:", function()
                 local first = fails(code, function() DBS_INSERT("item", row, joined) end)
                 fails(_ERR_DATABASE, function() DBS_READ("item", 1, joined) end)
                 local failure = fails(_ERR_DATABASE, function() transaction:commit() end)
-                expect.contains(failure.message, first.message)
+                expect.contains(failure.message, first.for_log or first.message)
                 transaction:rollback()
             end
             add(4, transaction)

@@ -4,10 +4,7 @@ local expect = require("spec.support.expect")
 local mumps = require("spec.support.mumps")
 local project = require("spec.support.project")
 
-local function has_ended(id)
-    local status <close> = io.open("/proc/" .. id .. "/status")
-    return not status or (status:read("a") or "State:\tZ"):find("State:\tZ")
-end
+local has_ended = background.has_ended
 
 for _, transport in ipairs { "local", "ssh" } do
     describe("MUMPS channels, " .. transport .. ":", function()

@@ -1,4 +1,5 @@
 -- A MUMPS database in the configuration, and in the commands.
+local background = require("spec.support.background")
 local expect = require("spec.support.expect")
 local lfs = require("lfs")
 local mumps = require("spec.support.mumps")
@@ -161,6 +162,6 @@ tables: {people: {}}
         plant:report("reload")
         await_idle(2)
         assert.not_equal(first, ask(3))
-        plant:eventually(function() return not lfs.attributes("/proc/" .. first) end, "its end")
+        plant:eventually(function() return background.has_ended(first) end, "its end")
     end)
 end)

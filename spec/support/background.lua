@@ -46,4 +46,10 @@ local function start(folder, arguments, variables)
     return setmetatable(process, Process)
 end
 
-return { start = start }
+-- An orphan stays in /proc until the system gets round to it.
+local function has_ended(id)
+    local file <close> = io.open(("/proc/%s/stat"):format(id))
+    return (file and file:read("a") or ") Z"):find("%) Z") ~= nil
+end
+
+return { start = start, has_ended = has_ended }

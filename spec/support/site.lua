@@ -76,6 +76,7 @@ end
 function Site:serve(wrapper)
     local server = self:start("serve", wrapper)
     server:await("serving as")
+    server.read_to = 0 -- its other threads may have spoken first
     return server
 end
 

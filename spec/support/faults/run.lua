@@ -122,13 +122,8 @@ function Run:output()
     return table.concat(texts, "-- the next process\n")
 end
 
-local function has_ended(process)
-    local file <close> = io.open(("/proc/%d/stat"):format(process.id))
-    return (file and file:read("a") or ") Z"):find("%) Z") ~= nil
-end
-
 function Run:is_alive()
-    if self.process and self.process.pipe and has_ended(self.process) then
+    if self.process and self.process.pipe and background.has_ended(self.process.id) then
         self.status = self.site.finish(self.process)
         assert(self.status <= 2 or self.status == Run.KILLED and self.injury.kills,
             "the process ended with status " .. self.status)
