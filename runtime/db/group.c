@@ -21,6 +21,7 @@ typedef struct Group {
     GHashTable *keys;   // hashes of an upsert's, since one statement may touch a row only once
     size_t first, next; // in the list: the group's first row, and the first that is in none yet
     size_t waiting, most, bytes;
+    size_t per_statement;          // the most rows
     size_t singly_from, singly_to; // rows that failed together, and now go one by one
 } Group;
 
@@ -106,10 +107,10 @@ static void take_columns(Group *group, ColumnSet given) {
     memcpy(group->columns.places, given.places, given.count * sizeof(size_t));
     group->columns_suit = given.count > 0 && (!is_upsert(group) || suits_upsert(group));
     group->sorts = group->columns_suit && may_sort(group);
-    if (group->columns_suit)
-        group->most = group->sorts   ? SIZE_MAX
-                      : group->loads ? BATCH_ROWS
-                                     : rows_in_statement(group);
+    if (!group->columns_suit)
+        return;
+    group->per_statement = rows_in_statement(group);
+    group->most = group->sorts ? SIZE_MAX : group->loads ? BATCH_ROWS : group->per_statement;
 }
 
 static bool has_columns(const Group *group, ColumnSet given) {
@@ -235,12 +236,11 @@ static void sort_by_key(const Group *group, const Rowset *rows) {
 static bool send(Group *group, Error *error) {
     if (group->loads && (group->waiting >= LEAST_FOR_LOAD || group->bytes >= BYTES_IN_STATEMENT))
         return load(group, error);
-    size_t most = rows_in_statement(group);
     Rowset rows = {NULL, group->columns.count, (Value *)group->values->data, group->waiting};
     if (group->sorts)
         sort_by_key(group, &rows);
     for (size_t done = 0, count; done < rows.count; done += count) {
-        count = rows_that_fit(&rows, done, most);
+        count = rows_that_fit(&rows, done, group->per_statement);
         writer_start_insert(group->list->writer, group->columns, rowset_row(&rows, done), count);
         if (is_upsert(group))
             add_upsert(group);

@@ -1,4 +1,5 @@
 -- One run of a scenario: its process, and what may be left of that.
+local background = require("spec.support.background")
 local assert = require("luassert")
 local expect = require("spec.support.expect")
 local lfs = require("lfs")
