@@ -189,9 +189,17 @@ bool coprocess_start(Coprocess *coprocess, const char *const *arguments, const c
     return problem == 0 || explain_no_start(arguments[0], problem, error);
 }
 
-static bool ends_within(pid_t id, int seconds) {
+// A shell may end before the program that it runs, which then still has the output open. The child
+// is not reaped here, so that no other group can get its number.
+static bool is_gone(const Coprocess *coprocess) {
+    siginfo_t child = {0};
+    waitid(P_PID, (id_t)coprocess->id, &child, WEXITED | WNOHANG | WNOWAIT);
+    return child.si_pid != 0 && poll(&(struct pollfd){.fd = coprocess->output}, 1, 0) > 0;
+}
+
+static bool ends_within(const Coprocess *coprocess, int seconds) {
     Deadline deadline = deadline_after((int64_t)seconds * G_USEC_PER_SEC);
-    for (int nap = 1; waitpid(id, NULL, WNOHANG) == 0; nap = MIN(2 * nap, LONGEST_NAP_MS)) {
+    for (int nap = 1; !is_gone(coprocess); nap = MIN(2 * nap, LONGEST_NAP_MS)) {
         if (clock_now() >= deadline)
             return false;
         poll(NULL, 0, nap);
@@ -200,12 +208,15 @@ static bool ends_within(pid_t id, int seconds) {
 }
 
 void coprocess_stop(Coprocess *coprocess, bool is_busy) {
+    // First, since GT.M can hang if the signal finds it already on its way out.
+    if (is_busy)
+        kill(-coprocess->id, SIGTERM);
     close(coprocess->input_reader);
     close(coprocess->input);
-    if (is_busy || !ends_within(coprocess->id, 1)) {
+    if (!is_busy && !ends_within(coprocess, 1))
         kill(-coprocess->id, SIGTERM);
-        if (!ends_within(coprocess->id, 5))
-            kill_group(&(Child){.id = coprocess->id});
-    }
+    if (!ends_within(coprocess, 5))
+        kill(-coprocess->id, SIGKILL);
+    TEMP_FAILURE_RETRY(waitpid(coprocess->id, NULL, 0));
     close_all((int[]){-1, coprocess->output, coprocess->errors});
 }

@@ -31,6 +31,6 @@ typedef struct Coprocess {
 bool coprocess_start(Coprocess *coprocess, const char *const *arguments, const char *folder,
                      Error *error);
 
-// Closes its input, and waits for its end. Its group gets SIGTERM at once if it `is_busy`, or else
-// after a second, and SIGKILL after five more.
+// Closes its input, and waits until it and all that share its output have ended. Its group gets
+// SIGTERM at once if it `is_busy`, or else after a second, and SIGKILL after five more.
 void coprocess_stop(Coprocess *coprocess, bool is_busy);

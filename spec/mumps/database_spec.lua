@@ -130,6 +130,17 @@ tables: {people: {}}
         assert.equal(0, run_spec(("test: {databases: {legacy: %s}}"):format(system:entry())))
     end)
 
+    it("leaves no process behind that outlives its shell and ignores SIGTERM", function()
+        local command = ("(trap '' TERM; exec sleep 60) & echo $! >%s/stubborn; "
+            .. "%s/enter mumps -run eslua"):format(system.path, system.path)
+        local folder <close> = project.new()
+        folder:write("eslua.yaml", ("databases: {legacy: %s}\nprocedures: {size: {mumps: size^trial}}")
+            :format(system:entry { command = command, channels = 1 }))
+        assert.equal(0, folder:run({ "request", "size", '{"text": "a"}' }).status)
+        local id = system.folder:read("stubborn"):match("%d+")
+        expect.eventually(function() return background.has_ended(id) end, "its end")
+    end)
+
     it("shows its channels in the status, and keeps them until a reload changes it", function()
         local function configuration(channels)
             return ([[
