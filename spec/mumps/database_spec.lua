@@ -134,8 +134,8 @@ tables: {people: {}}
         local command = ("(trap '' TERM; exec sleep 60) & echo $! >%s/stubborn; "
             .. "%s/enter mumps -run eslua"):format(system.path, system.path)
         local folder <close> = project.new()
-        folder:write("eslua.yaml", ("databases: {legacy: %s}\nprocedures: {size: {mumps: size^trial}}")
-            :format(system:entry { command = command, channels = 1 }))
+        folder:write("eslua.yaml", "procedures: {size: {mumps: size^trial}}\n"
+            .. ("databases: {legacy: %s}"):format(system:entry { command = command, channels = 1 }))
         assert.equal(0, folder:run({ "request", "size", '{"text": "a"}' }).status)
         local id = system.folder:read("stubborn"):match("%d+")
         expect.eventually(function() return background.has_ended(id) end, "its end")
