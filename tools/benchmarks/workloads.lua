@@ -69,6 +69,8 @@ local function create_history(job)
     local epoch = "id + case when id <= %d then 946684800 else %d end"
     epoch = epoch:format(job.count // 2, os.time() - job.count)
     job.database:create("history", { size = job.count, epoch = epoch, indexed = true })
+    -- Each batch's audit record waits for the disk, which earlier workloads may still keep busy.
+    shell.run({ "sync" })
 end
 
 local function expect_purged(job)
@@ -205,7 +207,7 @@ return {
     },
     {
         name = "purge", title = "the older half of {count} rows", count = 1000000, charted = true,
-        tables = purge_history, rounds = 1,
+        tables = purge_history, rounds = 2,
         contestants = { housekeep, contestants.delete, contestants.archiver },
         targets = { time_within(2, "DELETE"), { measure = "memory", limit = 64 } },
         prepare = create_history, check = expect_purged,
