@@ -24,3 +24,11 @@ Value spell_scalar(Value value, char text[static DATETIME_TEXT_SIZE]) {
         datetime_format(value, text);
     return value_text(text);
 }
+
+Value spell_as_text(Value value, Arena *arena) {
+    if (value.type == VALUE_DECIMAL)
+        return value_bytes(VALUE_TEXT, value.bytes, value.size);
+    if (value.type == VALUE_NULL || value_has_bytes(value))
+        return value;
+    return spell_scalar(value, arena_alloc(arena, DATETIME_TEXT_SIZE));
+}

@@ -12,11 +12,7 @@
 Value postgres_spell(Value value, Arena *arena) {
     if (value.type == VALUE_BOOLEAN)
         return value_text(value.boolean ? "true" : "false");
-    if (value.type == VALUE_DECIMAL)
-        return value_bytes(VALUE_TEXT, value.bytes, value.size);
-    if (value.type == VALUE_NULL || value_has_bytes(value))
-        return value;
-    return spell_scalar(value, arena_alloc(arena, DATETIME_TEXT_SIZE));
+    return spell_as_text(value, arena);
 }
 
 static void append_zone(GString *sql, const Zone *zone) {

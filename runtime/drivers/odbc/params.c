@@ -76,12 +76,9 @@ void odbc_make_key(OdbcLink *link, const Statement *statement) {
 }
 
 Value odbc_spell(Value value, Arena *arena) {
-    if (value.type == VALUE_NULL || value_has_bytes(value))
-        return value.type == VALUE_DECIMAL ? value_bytes(VALUE_TEXT, value.bytes, value.size)
-                                           : value;
     if (value.type == VALUE_BOOLEAN)
         return value_text(value.boolean ? "1" : "0");
-    return spell_scalar(value, arena_alloc(arena, DATETIME_TEXT_SIZE));
+    return spell_as_text(value, arena);
 }
 
 static Binding fixed(Arena *arena, SQLSMALLINT c_type, SQLSMALLINT sql_type, const void *bytes,
