@@ -155,16 +155,22 @@ db.describe("faults:", function()
             assert.equal(2, witness.count("item"))
         end)
 
-        it("drops under a cursor, the rows are all there or the loop raises", function()
+        -- Injures the relay after the first of many rows. Gives pcall's results, and the last row.
+        local function read_through(database, injure)
             local count = 0
             local finished, failure = pcall(function()
-                for row in SQL_ROWS("relayed", db.series(300000)) do
+                for row in SQL_ROWS(database, db.series(300000)) do
                     count = row.n
                     if count == 1 then
-                        relay:cut()
+                        injure(relay)
                     end
                 end
             end)
+            return finished, failure, count
+        end
+
+        it("drops under a cursor, the rows are all there or the loop raises", function()
+            local finished, failure, count = read_through("relayed", relay.cut)
             assert.equal(finished and 300000 or _ERR_CONNECTION, finished and count or failure.code)
         end)
 
@@ -177,15 +183,7 @@ db.describe("faults:", function()
         end)
 
         it("stalls under a cursor, the rows are all there or the wait for more ends", function()
-            local count = 0
-            local finished, failure = pcall(function()
-                for row in SQL_ROWS("relayed_hasty", db.series(300000)) do
-                    count = row.n
-                    if count == 1 then
-                        relay:stall()
-                    end
-                end
-            end)
+            local finished, failure, count = read_through("relayed_hasty", relay.stall)
             relay:resume()
             assert.equal(finished and 300000 or _ERR_TIMEOUT, finished and count or failure.code)
         end)

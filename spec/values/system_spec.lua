@@ -1,3 +1,4 @@
+local background = require("spec.support.background")
 local expect = require("spec.support.expect")
 local project = require("spec.support.project")
 
@@ -26,10 +27,7 @@ describe("LOG", function()
 end)
 
 describe("EXEC", function()
-    local function is_running(id)
-        local status, stat = EXEC({ "cat", "/proc/" .. id .. "/stat" })
-        return status == 0 and not stat:find("%) Z")
-    end
+    local function is_running(id) return not background.has_ended(id) end
 
     it("gives the status, the output and the errors", function()
         assert.same({ 3, "out\n", "err\n" },
