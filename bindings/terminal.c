@@ -170,6 +170,8 @@ static int editor_read(lua_State *L) {
     luaL_checktype(L, READ_COMPLETE, LUA_TFUNCTION);
     editor->reader = L;
     el_resize(editor->line);
+    // libedit would do this only after the prompt, and keys typed in between would show twice.
+    el_set(editor->line, EL_PREP_TERM, 1);
     int count;
     lua_pushstring(L, el_gets(editor->line, &count));
     return 1;

@@ -9,7 +9,7 @@ Terminal.__index = Terminal
 
 -- Starts it in a project, whose folder `state` gets the history.
 function terminal.start(project, arguments, columns)
-    local program = ("stty cols %d rows 50; exec %s %s"):format(
+    local program = ("tty >tty; stty cols %d rows 50; exec %s %s"):format(
         columns or 100,
         quote(os.getenv("ESLUA")),
         arguments or ""
@@ -45,6 +45,17 @@ function Terminal:expect(wanted)
         sleep(0.01)
     end
     error(("the terminal never showed %q, only %q"):format(wanted, screen), 2)
+end
+
+-- Waits until the terminal no longer echoes keys by itself.
+function Terminal:await_raw_mode()
+    for _ = 1, 1000 do
+        if self.project:shell('stty -aF "$(cat tty)"').stdout:find("%-echo%s") then
+            return true
+        end
+        sleep(0.01)
+    end
+    return false
 end
 
 -- Types a line, and gives what was printed before the next prompt.
