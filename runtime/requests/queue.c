@@ -6,6 +6,8 @@
 #include "drivers/sql/plain.h"
 #include "task/thread.h"
 
+#include <sched.h>
+
 // Of the params that wait in one queue.
 enum { MOST_BYTES = 256 * 1024 * 1024 };
 
@@ -18,7 +20,8 @@ typedef struct Worker {
     Task *task;
     Session *session;             // or NULL
     const ProcedureConfig *plain; // the latest that was found plain in that session, or NULL
-    Request *request;             // that it has been given
+    _Atomic(Request *) request;   // that it has been given
+    atomic_bool is_dismissed;
 } Worker;
 
 struct Queue {
@@ -72,10 +75,11 @@ static void leave_queue(Request *request) {
 
 static void assign_next(Worker *worker) {
     Queue *queue = worker->queue;
-    Request *request = worker->request = g_queue_peek_head(&queue->waiting);
+    Request *request = g_queue_peek_head(&queue->waiting);
     leave_queue(request);
     request->runner = worker->task;
     queue->running++;
+    worker->request = request;
 }
 
 static bool has_work_to_start(const Queue *queue) {
@@ -131,13 +135,14 @@ static void *work(void *argument) {
     Worker *worker = argument;
     thread_prefer_throughput();
     for (Deadline rests_at = DEADLINE_NEVER;;) {
-        pthread_mutex_lock(&lock);
+        bool ends = worker->is_dismissed;
         Request *request = worker->request;
-        bool ends = !request && !queues;
-        pthread_mutex_unlock(&lock);
         if (request) {
             serve(worker, request);
             rests_at = deadline_after(SESSION_LIFE);
+            // Whoever gets the answer may have the next request ready, which saves a sleep.
+            if (!worker->request)
+                sched_yield();
             continue;
         }
         if (ends || clock_now() >= rests_at)
@@ -265,8 +270,11 @@ void requests_stop(void) {
             leave_queue(request);
             g_queue_push_tail(&withdrawn, request);
         }
-        for (guint j = 0; j < queue->workers->len; j++)
-            task_cancel(((Worker *)queue->workers->pdata[j])->task);
+        for (guint j = 0; j < queue->workers->len; j++) {
+            Worker *worker = queue->workers->pdata[j];
+            worker->is_dismissed = true;
+            task_cancel(worker->task);
+        }
     }
     pthread_mutex_unlock(&lock);
     g_queue_clear_full(&withdrawn, conclude_as_cancelled);

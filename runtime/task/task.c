@@ -1,6 +1,8 @@
 #include "task/task.h"
 
+#include <errno.h>
 #include <glib.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <sys/eventfd.h>
 #include <time.h>
@@ -10,9 +12,10 @@ struct Task {
     char *name;
     atomic_bool cancelled;
     atomic_int cancel_descriptor; // made on first use: most tasks never wait on a socket
+    // Not a condition variable, whose sleeper would wake only to wait for its waker's lock.
+    sem_t bell;
+    atomic_bool woken; // the bell has been rung, or is about to be
     pthread_mutex_t lock;
-    pthread_cond_t changed;
-    bool woken;
     CancelWatch *watches;
 };
 
@@ -25,8 +28,12 @@ Deadline deadline_after(int64_t micros) {
     return micros < DEADLINE_NEVER - now ? now + micros : DEADLINE_NEVER;
 }
 
+static struct timespec as_timespec(Deadline deadline) {
+    return (struct timespec){deadline / G_USEC_PER_SEC, deadline % G_USEC_PER_SEC * 1000};
+}
+
 void condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, Deadline deadline) {
-    struct timespec until = {deadline / G_USEC_PER_SEC, deadline % G_USEC_PER_SEC * 1000};
+    struct timespec until = as_timespec(deadline);
     pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &until);
 }
 
@@ -35,13 +42,13 @@ Task *task_new(const char *name) {
     task->name = g_strdup(name);
     task->cancel_descriptor = -1;
     pthread_mutex_init(&task->lock, NULL);
-    pthread_cond_init(&task->changed, NULL);
+    sem_init(&task->bell, false, 0);
     return task;
 }
 
 void task_free(Task *task) {
     task_close_descriptor(task);
-    pthread_cond_destroy(&task->changed);
+    sem_destroy(&task->bell);
     pthread_mutex_destroy(&task->lock);
     g_free(task->name);
     g_free(task);
@@ -58,7 +65,7 @@ void task_cancel(Task *task) {
         eventfd_write(task->cancel_descriptor, 1);
     for (CancelWatch *watch = task->watches; watch; watch = watch->next)
         watch->notify(watch->argument);
-    pthread_cond_broadcast(&task->changed);
+    task_wake(task);
     pthread_mutex_unlock(&task->lock);
 }
 
@@ -94,18 +101,20 @@ void task_unwatch(Task *task, CancelWatch *watch) {
 }
 
 void task_park(Task *task, Deadline deadline) {
-    pthread_mutex_lock(&task->lock);
-    while (!task->woken && !task->cancelled && clock_now() < deadline)
-        condition_wait(&task->changed, &task->lock, deadline);
-    task->woken = false;
-    pthread_mutex_unlock(&task->lock);
+    struct timespec until = as_timespec(deadline);
+    while (!task->cancelled) {
+        if (sem_clockwait(&task->bell, CLOCK_MONOTONIC, &until) == 0) {
+            task->woken = false;
+            return;
+        }
+        if (errno != EINTR)
+            return;
+    }
 }
 
 void task_wake(Task *task) {
-    pthread_mutex_lock(&task->lock);
-    task->woken = true;
-    pthread_cond_broadcast(&task->changed);
-    pthread_mutex_unlock(&task->lock);
+    if (!atomic_exchange(&task->woken, true))
+        sem_post(&task->bell);
 }
 
 int task_cancel_descriptor(Task *task) {
