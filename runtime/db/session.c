@@ -10,7 +10,7 @@ static void database_free(void *pointer) {
         pool_free(database->pool);
     else
         pool_forget(database->pool, database->session->task);
-    g_free(database->recalled);
+    recall_free(&database->recall);
     g_free(database);
 }
 

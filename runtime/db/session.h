@@ -4,6 +4,7 @@
 
 #include "db/context.h"
 #include "db/snapshot.h"
+#include "drivers/sql/recall.h"
 #include "drivers/sql/syntax.h"
 #include "task/fence.h"
 
@@ -19,13 +20,13 @@ typedef struct Database {
     Pool *pool;
     const SqlSyntax *syntax; // these two are the dialect's, known from the first connection on
     bool ddl_commits;
-    Transaction *ambient;      // joined by every action that names no other
-    Transaction *set_aside;    // the ambient one, while a handler runs
-    GList *transactions;       // all that are open
-    GList *cursors;            // those that may still hold a connection
-    unsigned schema_changes;   // by this session's own SQL
-    bool by_url;               // not in the configuration, so the pool is this session's
-    struct Recalled *recalled; // see db/sql.c; one allocation, or NULL
+    Transaction *ambient;    // joined by every action that names no other
+    Transaction *set_aside;  // the ambient one, while a handler runs
+    GList *transactions;     // all that are open
+    GList *cursors;          // those that may still hold a connection
+    unsigned schema_changes; // by this session's own SQL
+    bool by_url;             // not in the configuration, so the pool is this session's
+    Recall recall;
 } Database;
 
 // Where an action runs. Without a transaction it commits by itself.

@@ -21,48 +21,14 @@ bool sql_reach(Scope scope, Error *error) {
     return lease_begin(&lease, scope, INTENT_LOOK, error) && lease_end(&lease, true, error);
 }
 
-// The latest short text of one statement, which a loop or a procedure will give again.
-typedef struct Recalled {
-    ScriptStatement statement;
-    size_t size;
-    char text[]; // and after it the statement's
-} Recalled;
-
-enum { LONGEST_RECALLED = 4096 };
-
-static void remember(const Run *run) {
-    const Sql *sql = run->sql;
-    if (run->count != 1 || sql->size > LONGEST_RECALLED)
-        return;
-    Recalled *recalled = run->scope.database->recalled =
-        g_realloc(run->scope.database->recalled, sizeof *recalled + 2 * sql->size + 1);
-    *recalled = (Recalled){*run->statements, sql->size};
-    char *copy = mempcpy(recalled->text, sql->text, sql->size);
-    g_strlcpy(copy, run->statements->sql, sql->size + 1);
-    recalled->statement.sql = copy;
-}
-
-static bool recall(Run *run) {
-    const Recalled *recalled = run->scope.database->recalled;
-    if (!recalled || recalled->size != run->sql->size ||
-        memcmp(recalled->text, run->sql->text, recalled->size) != 0)
-        return false;
-    run->count = 1;
-    run->statements = arena_new(run->arena, ScriptStatement, 1);
-    *run->statements = recalled->statement;
-    run->statements->sql = arena_strdup(run->arena, recalled->statement.sql);
-    return true;
-}
-
 static bool split(Run *run, Error *error) {
     const Sql *sql = run->sql;
-    if (recall(run))
-        return true;
-    if ((!run->scope.database->syntax && !sql_reach(run->scope, error)) ||
-        !sql_split(run->scope.database->syntax, sql->text, sql->size, run->arena, &run->statements,
-                   &run->count, error))
+    Database *database = run->scope.database;
+    if (!database->syntax && !sql_reach(run->scope, error))
         return false;
-    remember(run);
+    if (!recall_split(&database->recall, database->syntax, sql->text, sql->size, run->arena,
+                      &run->statements, &run->count, error))
+        return false;
     if (sql->several || run->count == 1)
         return true;
     if (run->count == 0)
@@ -212,7 +178,8 @@ static bool run_statement(Run *run, const ScriptStatement *source, const Reading
     Binds binds = binds_convert(&converter, &run->sql->binds);
     Statement statement = {.reusable = run->count == 1 && (source->kind == STATEMENT_QUERY ||
                                                            source->kind == STATEMENT_WRITE)};
-    if (!sql_bind(lease.link, source->sql, &binds, 0, run->arena, &statement, error))
+    if (!recall_bind(&run->scope.database->recall, lease.link, source->sql, &binds, run->arena,
+                     &statement, error))
         return lease_end(&lease, false, error);
     if (reading)
         return open_rows(run, &lease, statement, source->kind, *reading, error);

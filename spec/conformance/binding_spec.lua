@@ -43,6 +43,26 @@ db.describe("placeholders", function()
         assert.same({ 1, 2 }, ids("id between?and?", { 1, 2 }))
     end)
 
+    it("are matched afresh each time that a text is given again", function()
+        local named, numbered = "id in (:b) or id = :a + 3", "id in (?) or id = ? + 3"
+        local whole = "select id from item where %s order by id"
+        for round = 1, 3 do
+            assert.same({ 2, 4 }, ids(named, { a = 1, b = 2 }))
+            assert.same({ 1, 5 }, ids(named, { a = 2, b = 1 }))
+            assert.same({ 3, 4 }, ids(named, { b = 3, spare = 5, a = 1 }))
+            assert.same({ 1, 2, 5 }, ids(named, { a = 2, b = { 1, 2 } }))
+            refused("no value for placeholder :b", whole:format(named), { a = 1, c = 2 })
+            refused("takes a table of names", whole:format(named), { 1, 2 })
+            assert.same({ 4 }, ids(named, { a = 1, b = NULL }))
+            assert.same({ 1, 5 }, ids(numbered, { 1, 2 }))
+            refused("no value for placeholder 2", whole:format(numbered), { 1 })
+            assert.same({ 2, 4 }, ids(numbered, { 2, 1 }))
+            for other = 1, round * 2 do
+                assert.same({ 3 }, ids("id + " .. other .. " = ?", { other + 3 }))
+            end
+        end
+    end)
+
     it("take a row's columns in any letter case, and many names", function()
         assert.same({ 3 }, ids("name = :NAME", DBS_READ("item", 3)))
         local bind = {}

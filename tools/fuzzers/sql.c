@@ -2,11 +2,10 @@
 #include "fuzzer.h"
 
 #include "drivers/dialect.h"
-#include "drivers/sql/bind.h"
 #include "drivers/sql/blanking.h"
 #include "drivers/sql/lexer.h"
 #include "drivers/sql/plain.h"
-#include "drivers/sql/script.h"
+#include "drivers/sql/recall.h"
 #include "lookups/equalities.h"
 
 // So few that the lists below do not always fit.
@@ -19,7 +18,15 @@ static size_t count_markers(const SqlSyntax *syntax, const char *sql) {
     return count;
 }
 
-static void check_binding(const SqlSyntax *syntax, const char *sql, Arena *arena, Error *error) {
+static void check_same(const Statement *recalled, const Statement *bound) {
+    g_assert_cmpstr(recalled->sql, ==, bound->sql);
+    g_assert_cmpuint(recalled->param_count, ==, bound->param_count);
+    for (size_t i = 0; i < bound->param_count; i++)
+        g_assert_true(value_identical(recalled->params[i], bound->params[i]));
+}
+
+static void check_binding(Recall *recall, const SqlSyntax *syntax, const char *sql, Arena *arena,
+                          Error *error) {
     Value values[MAX_PARAMS + 1];
     for (int i = 0; i <= MAX_PARAMS; i++)
         values[i] = value_integer(i);
@@ -28,16 +35,24 @@ static void check_binding(const SqlSyntax *syntax, const char *sql, Arena *arena
                     {"e", values, 0, true},
                     {"f", values, 3, true},
                     {"m", values, MAX_PARAMS + 1, true}};
+    Bind single[] = {
+        {"e", values + 4, 1, false}, {"a", values + 2, 1, false}, {"e", values + 5, 1, false}};
     const Binds choices[] = {{.count = 0},
+                             {.items = single, .count = 2},
+                             {.items = single + 1, .count = 2},
                              {.items = in_order, .count = 1},
                              {.items = in_order, .count = 2},
                              {.items = named, .count = G_N_ELEMENTS(named)}};
     Dialect dialect = {.syntax = syntax};
     Link link = {.dialect = &dialect, .max_params = MAX_PARAMS};
     for (size_t i = 0; i < G_N_ELEMENTS(choices); i++) {
-        Statement bound = {0};
-        if (!sql_bind(&link, sql, &choices[i], 0, arena, &bound, error))
+        Statement bound = {0}, recalled = {0};
+        bool binds = sql_bind(&link, sql, &choices[i], 0, arena, &bound, error);
+        g_assert_true(binds ==
+                      recall_bind(recall, &link, sql, &choices[i], arena, &recalled, error));
+        if (!binds)
             continue;
+        check_same(&recalled, &bound);
         g_assert_cmpuint(bound.param_count, <=, MAX_PARAMS);
         g_assert_cmpuint(count_markers(syntax, bound.sql), ==, bound.param_count);
         if (syntax == &postgres_syntax)
@@ -62,12 +77,14 @@ static void check(const char *text, size_t size, Arena *arena, Error *error) {
     check_bulk(syntax, (BulkText){text + 1, NULL, second_part(text + 1, size - 1)}, arena, error);
     ScriptStatement *statements;
     size_t count;
-    if (!sql_split(syntax, text + 1, size - 1, arena, &statements, &count, error))
+    Recall recall = {0};
+    if (!recall_split(&recall, syntax, text + 1, size - 1, arena, &statements, &count, error))
         return;
     for (size_t i = 0; i < count; i++) {
         g_assert_cmpint(statements[i].line, >=, i > 0 ? statements[i - 1].line : 1);
         g_assert_null(strchr(sql_for_log(syntax, statements[i].sql, arena), '\n'));
         sql_is_plain_select(syntax, statements[i].sql);
-        check_binding(syntax, statements[i].sql, arena, error);
+        check_binding(&recall, syntax, statements[i].sql, arena, error);
     }
+    recall_free(&recall);
 }
