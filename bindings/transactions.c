@@ -55,29 +55,9 @@ static Transaction *begin_on_transaction(lua_State *L) {
     return handle_transaction(check_handle(L, 1, "the first argument", &transaction_handle));
 }
 
-// A pipeline that joins a transaction works under a savepoint. Where that is left over, as when
-// memory ran out, it has neither finished nor taken its work back.
-static const Error half_done = {.code = ERR_LIMIT, .message = "a pipeline in it was cut short"};
-
-static Transaction *doom_if_half_done(Transaction *transaction) {
-    if (transaction->savepoints > 0)
-        transaction_doom(transaction, &half_done);
-    return transaction;
-}
-
-// As transaction_leave, for the savepoint with that number.
-static bool leave_savepoint(Transaction *transaction, int number, bool keep, Error *error) {
-    if (transaction->savepoints > number) {
-        while (transaction->savepoints > number)
-            transaction_leave(transaction, false, error);
-        transaction_doom(transaction, &half_done);
-    }
-    return transaction_leave(transaction, keep, error);
-}
-
 static int trans_commit(lua_State *L) {
     Error error;
-    if (!transaction_commit(doom_if_half_done(begin_on_transaction(L)), &error))
+    if (!transaction_commit(begin_on_transaction(L), &error))
         raise_error(L, &error);
     return 0;
 }
@@ -105,11 +85,11 @@ static bool call_body(lua_State *L) {
 
 static int run_nested(lua_State *L, Transaction *transaction) {
     Error error;
-    if (!transaction_enter(transaction, &error))
+    int savepoint = transaction_enter(transaction, &error);
+    if (!savepoint)
         raise_error(L, &error);
-    int savepoint = transaction->savepoints;
     bool returned = call_body(L);
-    if (!leave_savepoint(transaction, savepoint, returned, &error))
+    if (!transaction_leave(transaction, savepoint, returned, &error))
         raise_error(L, &error);
     return returned ? lua_gettop(L) - BEFORE_RESULTS : raise_again(L);
 }
@@ -131,8 +111,7 @@ static int run_outermost(lua_State *L, Database *database, TransactionMode mode,
             raise_error(L, &error);
         database->ambient = transaction;
         bool returned = call_body(L);
-        bool committed =
-            returned && transaction_commit_last(doom_if_half_done(transaction), &error);
+        bool committed = returned && transaction_commit_last(transaction, &error);
         if (host_of(L)->stopping.exiting) // no error will tell of the rollback, so the log does
             transaction->resource.close(&transaction->resource);
         else
@@ -188,15 +167,16 @@ static int core_savepoint(lua_State *L) {
     luaL_argcheck(L, transaction, 1, "no transaction");
     Error error;
     if (lua_isnone(L, 2)) {
-        if (!transaction_enter(transaction, &error))
+        int savepoint = transaction_enter(transaction, &error);
+        if (!savepoint)
             raise_error(L, &error);
-        lua_pushinteger(L, transaction->savepoints);
+        lua_pushinteger(L, savepoint);
         return 1;
     }
     lua_Integer number = luaL_optinteger(L, 3, transaction->savepoints);
     if (number < 1 || number > transaction->savepoints)
         raise_as(L, ERR_CLOSED, "the transaction has ended under the pipeline");
-    if (!leave_savepoint(transaction, (int)number, lua_toboolean(L, 2), &error))
+    if (!transaction_leave(transaction, (int)number, lua_toboolean(L, 2), &error))
         raise_error(L, &error);
     return 0;
 }

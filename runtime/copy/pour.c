@@ -80,14 +80,15 @@ static bool write_rows(const Pouring *pouring, size_t count, Error *error) {
     Arena arena = {0};
     Target target = work->target;
     target.arena = &arena;
-    if (!transaction_enter(target.transaction, error))
+    int savepoint = transaction_enter(target.transaction, error);
+    if (!savepoint)
         return false;
     int64_t written;
     bool ok = (work->key.count > 0 ? table_upsert : table_insert)(
         &target, (Records){.items = pouring->records + work->done, .count = count, .is_list = true},
         &(WriteOptions){.key = work->key}, &written, error);
     arena_free(&arena);
-    return transaction_leave(target.transaction, ok, error) && ok;
+    return transaction_leave(target.transaction, savepoint, ok, error) && ok;
 }
 
 static void refuse_next(Pour *work, Error *error) {

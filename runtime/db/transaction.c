@@ -155,7 +155,17 @@ bool transaction_commit_link(Lease *lease, Error *error) {
     return lease_after(lease, link_commit(link, lease_wait(lease), error), "COMMIT", error);
 }
 
+// A pipeline that joins a transaction works under a savepoint. Where that is left over, as when
+// memory ran out, it has neither finished nor taken its work back.
+static const Error half_done = {.code = ERR_LIMIT, .message = "a pipeline in it was cut short"};
+
+static void doom_if_half_done(Transaction *transaction) {
+    if (transaction->savepoints > 0)
+        transaction_doom(transaction, &half_done);
+}
+
 bool transaction_commit(Transaction *transaction, Error *error) {
+    doom_if_half_done(transaction);
     if (!transaction->doomed && !transaction_has_begun(transaction)) {
         news_release(transaction);
         return true;
@@ -174,18 +184,19 @@ bool transaction_commit(Transaction *transaction, Error *error) {
 }
 
 bool transaction_commit_last(Transaction *transaction, Error *error) {
+    doom_if_half_done(transaction);
     return transaction->doomed ? fail_as_doomed(transaction, "was", error)
                                : transaction_commit(transaction, error);
 }
 
-bool transaction_enter(Transaction *transaction, Error *error) {
+int transaction_enter(Transaction *transaction, Error *error) {
     Lease lease;
     if (!lease_begin(&lease, (Scope){transaction->database, transaction}, INTENT_READ, error))
-        return false;
+        return 0;
     bool ok =
         lease_savepoint(&lease, lease.link->dialect->savepoint, transaction->savepoints + 1, error);
     transaction->savepoints += ok;
-    return lease_end(&lease, ok, error);
+    return lease_end(&lease, ok, error) ? transaction->savepoints : 0;
 }
 
 // Not through lease_begin, which would refuse a doomed transaction or a cancelled task.
@@ -200,7 +211,7 @@ static bool end_savepoint(Transaction *transaction, int number, bool keep, Error
     return lease_end(&lease, ok, error);
 }
 
-bool transaction_leave(Transaction *transaction, bool keep, Error *error) {
+static bool leave_innermost(Transaction *transaction, bool keep, Error *error) {
     int number = transaction->savepoints--;
     news_leave_savepoint(transaction, number, keep && !transaction->doomed);
     fate_settle(transaction, number, keep && !transaction->doomed);
@@ -217,4 +228,13 @@ bool transaction_leave(Transaction *transaction, bool keep, Error *error) {
         end_savepoint(transaction, number, false, &ignored))
         transaction->doomed = false;
     return !keep;
+}
+
+bool transaction_leave(Transaction *transaction, int savepoint, bool keep, Error *error) {
+    if (transaction->savepoints > savepoint) {
+        while (transaction->savepoints > savepoint)
+            leave_innermost(transaction, false, error);
+        transaction_doom(transaction, &half_done);
+    }
+    return leave_innermost(transaction, keep, error);
 }

@@ -39,10 +39,13 @@ void transaction_rollback(Transaction *transaction);
 // A commit by a caller that closes the transaction next, which its error takes as done.
 bool transaction_commit_last(Transaction *transaction, Error *error);
 
-// A savepoint around part of the work. Leaving without `keep`, or doomed, takes that part back
-// and lifts its doom. False only if `keep` was asked and could not be done.
-bool transaction_enter(Transaction *transaction, Error *error);
-bool transaction_leave(Transaction *transaction, bool keep, Error *error);
+// Sets a savepoint around part of the work, and gives its number, or 0. Until it is left, nothing
+// around it can be kept or committed.
+int transaction_enter(Transaction *transaction, Error *error);
+
+// Leaving without `keep`, or doomed, takes that part back and lifts its doom. False only if `keep`
+// was asked and could not be done.
+bool transaction_leave(Transaction *transaction, int savepoint, bool keep, Error *error);
 
 // Every action fails from now until a rollback. The first cause is the one that is kept.
 void transaction_doom(Transaction *transaction, const Error *cause);

@@ -153,11 +153,12 @@ static bool insert_missing(const Copier *copier, const Rowset *rows, Error *erro
 
 static bool insert(const Copier *copier, const Rowset *rows, Error *error) {
     Transaction *transaction = copier->target->transaction;
-    if (!transaction_enter(transaction, error))
+    int savepoint = transaction_enter(transaction, error);
+    if (!savepoint)
         return false;
     if (rows_insert(copier->target, copier->columns, rows->values, rows->count, error))
-        return transaction_leave(transaction, true, error);
-    transaction_leave(transaction, false, error);
+        return transaction_leave(transaction, savepoint, true, error);
+    transaction_leave(transaction, savepoint, false, error);
     return insert_missing(copier, rows, error);
 }
 

@@ -24,10 +24,11 @@ bool work_transact(Work *work, Session *session, bool (*body)(Work *, void *, Er
         return false;
     Transaction *outer = database->ambient;
     if (outer) {
-        if (!transaction_enter(outer, error))
+        int savepoint = transaction_enter(outer, error);
+        if (!savepoint)
             return false;
         bool ok = body(work, argument, error);
-        return transaction_leave(outer, ok, error) && ok;
+        return transaction_leave(outer, savepoint, ok, error) && ok;
     }
     Transaction *own = database->ambient = transaction_open(database, (TransactionMode){0}, error);
     if (!own)

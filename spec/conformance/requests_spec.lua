@@ -113,6 +113,21 @@ db.describe("a request", function()
         assert.same({ "1", "2", "3" }, db.items())
     end)
 
+    it("leaves nothing of an update in which a pipeline was cut short", function()
+        db.create_items(1)
+        assert_prints({ "_ERR_DATABASE", "_ERR_DATABASE", "committed" },
+            "  half: {kind: update, lua: half.lua}", [[
+            try("half")
+            DB_TRANSACTION("main", function() try("half") end)
+            print("committed")]], { half = [[
+                return function()
+                    DBS_INSERT("item", { id = 2, name = "before" })
+                    require("eslua.core").savepoint("main") -- as a pipeline leaves it
+                    DBS_INSERT("item", { id = 3, name = "half" })
+                end]] })
+        assert.same({ "1" }, db.items())
+    end)
+
     it("leaves nothing of an update whose response is invalid, or that fails halfway", function()
         db.create_items(1)
         assert_prints({ "_ERR_BAD_VALUE", "_ERR_BAD_VALUE", "_ERR_DUPLICATE_KEY", "_ERR_DATABASE",
