@@ -16,10 +16,8 @@ static _Thread_local struct {
 } recent;
 
 typedef struct Waiter {
-    Task *task;
+    Borrower who;
     ConnectionState use;
-    const char *position;
-    bool for_console;
     Connection *granted;
     bool new_hands;
     GList node;
@@ -114,11 +112,11 @@ static bool script_may_borrow(const Pool *pool, ConnectionState use) {
 // Once its own share is taken, the console competes like any script.
 static bool grant(Pool *pool, Waiter *waiter) {
     const PoolConfig *limits = &pool->config->connections;
-    bool browses = waiter->for_console && room_for_console(pool) > 0;
+    bool browses = waiter->who.for_console && room_for_console(pool) > 0;
     if (!browses && !script_may_borrow(pool, waiter->use))
         return false;
     int beyond_max = limits->browser == 0 && (browses || lent_to_console(pool) > 0);
-    Connection *connection = best_idle(pool, waiter->task);
+    Connection *connection = best_idle(pool, waiter->who.task);
     if (!connection && (int)pool->connections->len >= limits->max + beyond_max)
         return false;
     if (!connection)
@@ -128,9 +126,10 @@ static bool grant(Pool *pool, Waiter *waiter) {
     pool->browsing[waiter->use] += browses;
     connection->turn_ends = pool->waiters.length > 0 && !browses ? deadline_after(TURN) : 0;
     waiter->granted = connection;
-    waiter->new_hands = connection->holder != waiter->task;
-    connection->holder = waiter->task;
-    g_strlcpy(connection->position, waiter->position ? waiter->position : "", POSITION_SIZE);
+    waiter->new_hands = connection->holder != waiter->who.task;
+    connection->holder = waiter->who.task;
+    g_strlcpy(connection->position, waiter->who.position ? waiter->who.position : "",
+              POSITION_SIZE);
     return true;
 }
 
@@ -142,7 +141,7 @@ static void serve_waiters(Pool *pool) {
         node = node->next;
         if (grant(pool, waiter)) {
             g_queue_unlink(&pool->waiters, &waiter->node);
-            task_wake(waiter->task);
+            task_wake(waiter->who.task);
         }
     }
 }
@@ -164,7 +163,7 @@ static Connection *kept_by(const Pool *pool, const Task *task) {
 
 static bool is_waiting(const Pool *pool, const Task *task) {
     for (const GList *node = pool->waiters.head; node; node = node->next)
-        if (((const Waiter *)node->data)->task == task)
+        if (((const Waiter *)node->data)->who.task == task)
             return true;
     return false;
 }
@@ -221,20 +220,20 @@ static void name_holders(const Pool *pool, Error *error) {
 // Needs the lock, and lets go of it while it sleeps.
 static bool await_turn(Pool *pool, Waiter *waiter, Error *error) {
     int64_t patience = pool->config->connections.wait;
-    Wait wait = wait_for(waiter->task, patience);
+    Wait wait = wait_for(waiter->who.task, patience);
     waiter->node.data = waiter;
     g_queue_push_tail_link(&pool->waiters, &waiter->node);
-    pool->console_waiters += waiter->for_console;
-    bool hopeless = is_deadlocked(pool, waiter->for_console);
+    pool->console_waiters += waiter->who.for_console;
+    bool hopeless = is_deadlocked(pool, waiter->who.for_console);
     for (guint i = 0; i < pool->connections->len; i++)
         if (((Connection *)pool->connections->pdata[i])->stream)
             keeper_wake_by(pool, 0);
     while (!hopeless && !waiter->granted && wait_goes_on(wait, error)) {
         pthread_mutex_unlock(&pool->lock);
-        task_park(waiter->task, wait.deadline);
+        task_park(waiter->who.task, wait.deadline);
         pthread_mutex_lock(&pool->lock);
     }
-    pool->console_waiters -= waiter->for_console;
+    pool->console_waiters -= waiter->who.for_console;
     if (waiter->granted)
         return true;
 
@@ -299,10 +298,7 @@ bool connection_make_ready(Pool *pool, Connection *connection, bool new_hands, T
 
 Connection *pool_borrow(Pool *pool, Borrower borrower, ConnectionState use, Error *error) {
     Task *task = borrower.task;
-    Waiter waiter = {.task = task,
-                     .use = use,
-                     .position = borrower.position,
-                     .for_console = borrower.for_console};
+    Waiter waiter = {.who = borrower, .use = use};
     bool without_pause = recent.pool == pool && clock_now() - recent.returned_at < NO_PAUSE;
     recent.pace = without_pause ? MIN(recent.pace + 1, BEST_PACE) : recent.pace / 2;
 
