@@ -11,7 +11,7 @@
 #include "bindings/results.h"
 #include "bindings/values.h"
 #include "db/table_name.h"
-#include "housekeeping/audit.h"
+#include "housekeeping/audit_reading.h"
 #include "scheduler/rehearsal.h"
 
 #include <inttypes.h>
@@ -185,11 +185,35 @@ static int core_archive_ends(lua_State *L) {
     return 1;
 }
 
-// core.audit(): the records, oldest first.
+// core.audit([tables, limit, offset, newest_first]): records; by default all, oldest first.
 static int core_audit(lua_State *L) {
+    enum { TABLES = 1, LIMIT, OFFSET, NEWEST_FIRST };
+    Session *session = action_begin(L, NEWEST_FIRST);
+    AuditPage page = {.limit = luaL_optinteger(L, LIMIT, LUA_MAXINTEGER),
+                      .offset = luaL_optinteger(L, OFFSET, 0),
+                      .newest_first = lua_toboolean(L, NEWEST_FIRST)};
+    if (!lua_isnoneornil(L, TABLES)) {
+        page.table_count = check_list(L, TABLES, "the tables");
+        Value *tables = arena_new(host_scratch(L), Value, page.table_count);
+        for (size_t i = 0; i < page.table_count; i++) {
+            lua_rawgeti(L, TABLES, (lua_Integer)i + 1);
+            tables[i] = value_text(check_text(L, lua_gettop(L), "a table"));
+            lua_pop(L, 1);
+        }
+        page.tables = tables;
+    }
     Rowset rows;
     Error error;
-    if (!audit_read(action_begin(L, 0), host_scratch(L), &rows, &error))
+    if (!audit_read(session, &page, host_scratch(L), &rows, &error))
+        raise_error(L, &error);
+    push_rowset(L, &rows);
+    return 1;
+}
+
+static int core_audited_tables(lua_State *L) {
+    Rowset rows;
+    Error error;
+    if (!audit_count(action_begin(L, 0), host_scratch(L), &rows, &error))
         raise_error(L, &error);
     push_rowset(L, &rows);
     return 1;
@@ -205,6 +229,7 @@ void open_housekeeping(lua_State *L) {
         {"housekeeping_findings", core_housekeeping_findings},
         {"archive_ends", core_archive_ends},
         {"audit", core_audit},
+        {"audited_tables", core_audited_tables},
         {0},
     };
     add_globals(L, actions);

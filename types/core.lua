@@ -412,8 +412,15 @@ function core.shift(time, duration, sign) end
 ---@return string
 function core.sha256(bytes) end
 
+---@param tables? string[] default: all
+---@param limit? integer
+---@param offset? integer
+---@param newest_first? boolean
 ---@return Row[]
-function core.audit() end
+function core.audit(tables, limit, offset, newest_first) end
+
+---@return {table: string, records: integer}[]
+function core.audited_tables() end
 
 ---@class eslua.Procedure
 ---@field name string

@@ -143,22 +143,3 @@ bool audit_end(Duty *duty, const Error *failure, Error *error) {
     }
     return !added || expire_records(duty->run, error);
 }
-
-bool audit_read(Session *session, Arena *arena, Rowset *rows, Error *error) {
-    enum { TIMES = 2 };
-    static const Statement ask = {
-        .sql = "select started as \"start\", ended as \"end\", database_name as \"database\","
-               " table_name as \"table\", action, row_count as \"rows\","
-               " coalesce(outcome, 'unfinished') as outcome, user_name as \"user\", node,"
-               " reference, cutoff, column_names as \"columns\", rule"
-               " from eslua_audit order by started, id"};
-    Store *store = store_of(session->config);
-    *rows = (Rowset){0};
-    if (store_exists(store) &&
-        !store_query(store, (Wait){session->task, DEADLINE_NEVER}, ask, arena, rows, error))
-        return false;
-    for (size_t row = 0; row < rows->count; row++)
-        for (Value *time = rowset_row(rows, row); time < rowset_row(rows, row) + TIMES; time++)
-            time->type = time->type == VALUE_INTEGER ? VALUE_TIME : time->type;
-    return true;
-}

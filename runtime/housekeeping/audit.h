@@ -11,6 +11,3 @@ bool audit_update(Duty *duty, Error *error);
 // Completes them. One of a table in which nothing changed is removed, unless that is in doubt.
 // As new records come, those past `audit_depth` go.
 bool audit_end(Duty *duty, const Error *failure, Error *error);
-
-// All records, oldest first, as a script sees them. It creates no `state`.
-bool audit_read(Session *session, Arena *arena, Rowset *rows, Error *error);

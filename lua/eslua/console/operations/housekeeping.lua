@@ -88,12 +88,13 @@ end
 ---@param caller eslua.ConsoleCaller
 ---@return {rows: table[], more: boolean, total: integer} # the newest first
 function housekeeping.audit(body, caller)
-    local paging, all = Paging.of(body), visible(core.audit(), caller)
-    for i = 1, #all // 2 do
-        all[i], all[#all + 1 - i] = all[#all + 1 - i], all[i]
+    local paging, tables, total = Paging.of(body), {}, 0
+    for i, audited in ipairs(visible(core.audited_tables(), caller)) do
+        tables[i], total = audited.table, total + audited.records
     end
-    local rows, more = paging:cut(all, function(record) return show_record(record, caller) end)
-    return { rows = rows, more = more, total = #all }
+    local found = core.audit(tables, paging.limit + 1, paging.offset, not paging.from_end)
+    local rows, more = paging:arrange(found, function(row) return show_record(row, caller) end)
+    return { rows = rows, more = more, total = total }
 end
 
 return housekeeping
