@@ -209,7 +209,12 @@ return {
         name = "purge", title = "the older half of {count} rows", count = 1000000, charted = true,
         tables = purge_history, rounds = 2,
         contestants = { housekeep, contestants.delete, contestants.archiver },
-        targets = { time_within(2, "DELETE"), { measure = "memory", limit = 64 } },
+        targets = {
+            -- On SQLite it pauses for as long as it works, so that other writers have their turn.
+            { measure = "seconds", limit = 2, against = "DELETE",
+                on = { postgres = true, mariadb = true } },
+            { measure = "memory", limit = 64 },
+        },
         prepare = create_history, check = expect_purged,
     },
     {

@@ -63,6 +63,14 @@ function workloads.upsert()
 end
 
 function workloads.crowd()
+    -- Nobody's time includes connecting, and a transaction reserves a connection.
+    local openers = {}
+    for number = 1, 4 do
+        openers[number] = DB_TRANS_OPEN("main")
+    end
+    for _, opener in ipairs(openers) do
+        DB_TRANS_CLOSE(opener)
+    end
     return function()
         local readers, sum = {}, 0
         for number = 1, readings.CROWD do
