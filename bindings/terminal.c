@@ -16,7 +16,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { HISTORY_SIZE = 1000 };
+enum { HISTORY_SIZE = 1000, PASTE_MILLISECONDS = 10 };
 
 static const OwnerType editor_type;
 
@@ -91,8 +91,15 @@ static int call_complete(lua_State *L) {
     return 1;
 }
 
+static bool key_comes_within(int milliseconds) {
+    return poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, milliseconds) != 0;
+}
+
 static unsigned char complete(EditLine *line, int key) {
     (void)key;
+    // A tab that more text follows at once was pasted, and is part of that text.
+    if (key_comes_within(PASTE_MILLISECONDS))
+        return el_insertstr(line, "\t") == 0 ? CC_REFRESH : CC_ERROR;
     lua_State *L = editor_of(line)->reader;
     lua_pushcfunction(L, call_complete);
     lua_pushvalue(L, READ_COMPLETE);
@@ -127,7 +134,8 @@ static void bind_keys(EditLine *line) {
     // Through el_set, these two would leak their texts.
     el_wset(line, EL_ADDFN, L"complete", L"Complete a name", complete);
     el_wset(line, EL_ADDFN, L"suspend", L"Suspend the program", suspend);
-    el_set(line, EL_SETTY, "-d", "-susp", NULL);
+    // Their signals would leave the terminal raw.
+    el_set(line, EL_SETTY, "-d", "-susp", "-quit", NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         el_set(line, EL_BIND, keys[i][0], keys[i][1], NULL);
 }
@@ -199,7 +207,7 @@ static const OwnerType editor_type = {"editor", sizeof(Editor), close_editor, ed
 // core.run_until_typed(): runs the pending messages, but none while a key is waiting.
 static int core_run_until_typed(lua_State *L) {
     size_t pending = instance_wait_for_messages(host_of(L)->instance, UNTIL_DEADLINE, 0);
-    for (; pending > 0 && poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 0) == 0; pending--)
+    for (; pending > 0 && !key_comes_within(0); pending--)
         run_messages(L, 1);
     return 0;
 }

@@ -27,24 +27,46 @@ function terminal.start(project, arguments, columns)
     return self
 end
 
-function Terminal:type(keys)
-    assert(self.keys:write(keys))
+function Terminal:paste(text)
+    assert(self.keys:write(text))
     assert(self.keys:flush())
+end
+
+-- Waits until `test` accepts what was printed since the last `expect`, and gives its result.
+function Terminal:await(what, test)
+    local screen
+    for _ = 1, 3000 do
+        screen = self.project:read("screen"):gsub("\r", ""):sub(self.seen + 1)
+        local result = test(screen)
+        if result then
+            return result
+        end
+        sleep(0.01)
+    end
+    error(("the terminal never showed %q, only %q"):format(what, screen), 3)
+end
+
+-- As a person does, it waits for what a tab completes.
+function Terminal:type(keys)
+    for word in keys:gmatch("([^\t]*)\t") do
+        self:paste(word)
+        local size = self:await(word, function(screen)
+            return screen:sub(-#word) == word and #screen
+        end)
+        self:paste("\t")
+        self:await("a completion", function(screen) return #screen > size end)
+    end
+    self:paste(keys:match("[^\t]*$"))
 end
 
 -- Waits for the text, and gives all that was printed up to its end since the last wait.
 function Terminal:expect(wanted)
-    local screen
-    for _ = 1, 3000 do
-        screen = self.project:read("screen"):gsub("\r", ""):sub(self.seen + 1)
+    local printed = self:await(wanted, function(screen)
         local _, last = screen:find(wanted, 1, true)
-        if last then
-            self.seen = self.seen + last
-            return screen:sub(1, last)
-        end
-        sleep(0.01)
-    end
-    error(("the terminal never showed %q, only %q"):format(wanted, screen), 2)
+        return last and screen:sub(1, last)
+    end)
+    self.seen = self.seen + #printed
+    return printed
 end
 
 -- Waits until the terminal no longer echoes keys by itself.
