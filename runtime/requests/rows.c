@@ -29,6 +29,15 @@ static bool is_list_of_scalars(const Node *param) {
     return param && param->kind == NODE_LIST;
 }
 
+static void spread_list(Bind *bind, const Node *list, Arena *arena) {
+    bind->is_list = true;
+    bind->whole = bind->values;
+    bind->count = list->count;
+    bind->values = arena_new(arena, Value, list->count);
+    for (size_t i = 0; i < list->count; i++)
+        bind->values[i] = param_as_value(&list->items[i], arena);
+}
+
 Binds params_as_binds(const ProcedureConfig *procedure, const Node *params, bool lists,
                       Arena *arena) {
     bool in_order = params->kind == NODE_LIST;
@@ -38,11 +47,11 @@ Binds params_as_binds(const ProcedureConfig *procedure, const Node *params, bool
         Bind *bind = &binds.items[i];
         bind->name = in_order ? NULL : procedure->params.names[i];
         const Node *param = in_order ? &params->items[i] : node_get(params, bind->name);
-        bind->is_list = lists && is_list_of_scalars(param);
-        bind->count = bind->is_list ? param->count : 1;
-        bind->values = arena_new(arena, Value, bind->count);
-        for (size_t j = 0; j < bind->count; j++)
-            bind->values[j] = param_as_value(bind->is_list ? &param->items[j] : param, arena);
+        bind->values = arena_new(arena, Value, 1);
+        bind->values[0] = param_as_value(param, arena);
+        bind->count = 1;
+        if (lists && is_list_of_scalars(param))
+            spread_list(bind, param, arena);
     }
     return binds;
 }

@@ -178,6 +178,31 @@ db.describe("a request", function()
         assert.same({ "20", "22" }, db.items())
     end)
 
+    it("takes a list as JSON text, but for one of scalars in IN (...)", function()
+        db.create_items(3)
+        assert_prints({ "1", "1", "1", "2" }, [[
+  store:
+    kind: update
+    request: {properties: {id: {type: integer}, list: {type: array}}}
+    sql: insert into item (id, name) values (:id, :list)
+  both:
+    kind: update
+    request: {properties: {ids: {type: array}}}
+    sql: update item set name = :ids where id in (:ids)]], [[
+            try("store", { id = 4, list = {} })
+            try("store", { id = 5, list = { 1, "a" } })
+            try("store", { id = 6, list = { { a = 1 } } })
+            try("both", { ids = { 1, 3 } })]])
+        assert.same({ "[1,3]", "[1,3]", "[]", '[1,"a"]', '[{"a":1}]' },
+            witness.rows("select name from item where id <> 2 order by id"))
+    end)
+
+    if not db.has.procedures then
+        it("names a built-in function's column after it", function()
+            assert_prints({ '[{"upper":"X"}]' }, "  shout: {call: upper}", 'try("shout", { "x" })')
+        end)
+    end
+
     it("gives rows the shape of its response", function()
         db.create_items(3)
         assert_prints({

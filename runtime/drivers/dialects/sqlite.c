@@ -120,6 +120,8 @@ static bool run_function(Link *link, const ProcedureCall *call, Routine routine,
     for (size_t i = 0; i < call->argument_count; i++)
         g_string_append(sql, i > 0 ? ", ?" : "?");
     g_string_append_c(sql, ')');
+    if (routine == ROUTINE_SCALAR)
+        dialect_quote(link->dialect, g_string_append(sql, " AS "), call->name);
 
     Statement statement = {.sql = sql->str,
                            .params = call->arguments,

@@ -85,11 +85,17 @@ static void copy_gap(Binder *binder) {
 
 // `label` names the placeholder. The lexer is at its last token, and `before` precedes it.
 static bool fill_list(Binder *binder, const Bind *bind, Token before, const char *label) {
-    Lexer *lexer = &binder->lexer;
-    lexer_next(lexer);
-    if (before.start != binder->test_at || !token_is_symbol(lexer->token, ')'))
-        return refuse(binder, "placeholder %s is given a list, so it must stand alone in IN (...)",
-                      label);
+    Lexer *lexer = &binder->lexer, ahead = *lexer;
+    lexer_next(&ahead);
+    if (before.start != binder->test_at || !token_is_symbol(ahead.token, ')')) {
+        if (!bind->whole)
+            return refuse(binder,
+                          "placeholder %s is given a list, so it must stand alone in IN (...)",
+                          label);
+        draft_add_param(binder->draft, *bind->whole);
+        return true;
+    }
+    *lexer = ahead;
     binder->parentheses--;
     ListTest *test = &binder->test;
     test->values = bind->values;

@@ -9,6 +9,7 @@ typedef struct Bind {
     Value *values;
     size_t count;
     bool is_list;
+    const Value *whole; // NULL, or what a list stands for outside `in (...)`
 } Bind;
 
 typedef struct Binds {

@@ -94,7 +94,8 @@ static bool bind_places(Recalled *recalled, const Link *link, const Binds *binds
     for (size_t i = 0; i < binds->count; i++) {
         Value *place = arena_new(arena, Value, 1);
         *place = value_integer((int64_t)i);
-        places->items[i] = (Bind){arena_strdup(arena, binds->items[i].name), place, 1, false};
+        places->items[i] =
+            (Bind){.name = arena_strdup(arena, binds->items[i].name), .values = place, .count = 1};
     }
     recalled->bound = (Statement){0};
     return sql_bind(link, recalled->statement.sql, places, 0, arena, &recalled->bound, error);
