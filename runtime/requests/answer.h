@@ -8,8 +8,8 @@ typedef enum Verdict {
     VERDICT_OK,
     VERDICT_UNKNOWN, // there is no such procedure
     VERDICT_INVALID, // the params or the kind are at fault
-    VERDICT_BUSY,    // the queue is full
-    VERDICT_FAILED,  // it ran, or was cancelled; the error's code says more
+    VERDICT_BUSY,    // it did not run: the queue is full, or it was cancelled there
+    VERDICT_FAILED,  // it ran; the error's code says more
     VERDICT_COUNT
 } Verdict;
 

@@ -224,8 +224,8 @@ bool queue_add(Request *request, Error *error) {
 
 static void conclude_as_cancelled(void *argument) {
     Request *request = argument;
-    error_set(&request->answer.error, ERR_CANCELLED, "cancelled");
-    request_conclude(request, VERDICT_FAILED);
+    error_set(&request->answer.error, ERR_CANCELLED, "cancelled before it ran");
+    request_conclude(request, VERDICT_BUSY);
     request_unref(request);
 }
 

@@ -165,4 +165,19 @@ describe("a server that stops", function()
         assert.same({ closed = 1001 }, busy:hear())
         assert.equal("", server:sql("select * from people where name = 'never'"))
     end)
+
+    it("answers 503 to a request that was still queued, since it may be sent again", function()
+        local server <close> = api.serve { grace = "100ms" }
+        local socket <close> = server:socket("reader")
+        for _ = 1, 3 do
+            socket:say('{"name":"slow","params":{"gate":"no"}}')
+        end
+        server.site:await_note("began", 3)
+        local queued <close> = server:begin("reader", "slow", '{"gate": "no"}')
+        server.site:eventually(function()
+            return server:curl("reader", "/metrics").body:find('state="waiting"} 1')
+        end, "a request in the queue")
+        assert.equal(0, server.site.finish(server.server, "TERM"))
+        assert.equal(503, queued:response().status)
+    end)
 end)
