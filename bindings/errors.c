@@ -166,13 +166,19 @@ static int error_concat(lua_State *L) {
     return 1;
 }
 
+// ERROR_CODE_COUNT if there is none.
+static ErrorCode code_named(const char *name) {
+    ErrorCode code = 0;
+    while (code < ERROR_CODE_COUNT && strcmp(name, error_code_name(code)) != 0)
+        code++;
+    return code;
+}
+
 // core.raise(code, message): how embedded Lua raises an error at the user's line.
 static int core_raise(lua_State *L) {
-    const char *name = luaL_checkstring(L, 1);
-    for (ErrorCode code = 0; code < ERROR_CODE_COUNT; code++)
-        if (strcmp(name, error_code_name(code)) == 0)
-            raise_as(L, code, "%s", luaL_checkstring(L, 2));
-    return luaL_argerror(L, 1, "no such error code");
+    ErrorCode code = code_named(luaL_checkstring(L, 1));
+    luaL_argcheck(L, code < ERROR_CODE_COUNT, 1, "no such error code");
+    raise_as(L, code, "%s", luaL_checkstring(L, 2));
 }
 
 static int core_is_error(lua_State *L) {
@@ -180,8 +186,9 @@ static int core_is_error(lua_State *L) {
     return 1;
 }
 
-static int core_concerns_data(lua_State *L) {
-    lua_pushboolean(L, sqlstate_concerns_data(luaL_checkstring(L, 1)));
+static int core_is_rows_fault(lua_State *L) {
+    ErrorCode code = code_named(luaL_checkstring(L, 1));
+    lua_pushboolean(L, refusal_is_rows_fault(code, luaL_optstring(L, 2, "")));
     return 1;
 }
 
@@ -190,7 +197,7 @@ void open_errors(lua_State *L) {
         {"__tostring", error_tostring}, {"__concat", error_concat}, {0}};
     static const luaL_Reg core[] = {{"raise", core_raise},
                                     {"is_error", core_is_error},
-                                    {"concerns_data", core_concerns_data},
+                                    {"is_rows_fault", core_is_rows_fault},
                                     {0}};
     luaL_newmetatable(L, error_type);
     luaL_setfuncs(L, metamethods, 0);

@@ -54,10 +54,11 @@ function core.raise(code, message) end
 ---@return boolean
 function core.is_error(value) end
 
----False for a link, a transaction, a statement or a server that is not in order.
----@param sqlstate string
+---Whether the database would take other rows than the one that it has refused so.
+---@param code string
+---@param sqlstate? string
 ---@return boolean
-function core.concerns_data(sqlstate) end
+function core.is_rows_fault(code, sqlstate) end
 
 ---@param value any
 ---@return boolean

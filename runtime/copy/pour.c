@@ -15,13 +15,7 @@ typedef struct Pouring {
 } Pouring;
 
 static bool is_rows_fault(const Error *error) {
-    // A trigger's own error, a view's check option, and a value too large for an index.
-    static const char *const classes[] = {"P0", "45", "09", "44", "54"};
-    for (size_t i = 0; i < G_N_ELEMENTS(classes); i++)
-        if (g_str_has_prefix(error->sqlstate, classes[i]))
-            return true;
-    return error->code == ERR_DUPLICATE_KEY || error->code == ERR_NOT_NULL ||
-           error->code == ERR_CONSTRAINT || error->code == ERR_BAD_VALUE ||
+    return refusal_is_rows_fault(error->code, error->sqlstate) ||
            (error->code == ERR_BAD_ARGUMENT && error->column[0]);
 }
 

@@ -102,6 +102,9 @@ ErrorCode sqlstate_code(const char *sqlstate);
 // come from data, or from a trigger or a routine that has looked at it.
 bool sqlstate_concerns_data(const char *sqlstate);
 
+// Whether the database would take other rows than the one that it has refused so.
+bool refusal_is_rows_fault(ErrorCode code, const char *sqlstate);
+
 // Reads the type names that databases share, such as "varchar(20)", "numeric(10,2)",
 // "int unsigned" and "timestamp(3) with time zone". An unknown one is TYPE_OTHER.
 ColumnType standard_read_type(const char *spelling);

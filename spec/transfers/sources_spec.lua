@@ -57,6 +57,28 @@ describe("a transfer", function()
         assert.equal("_ERR_DATABASE_ROWS_LIMIT\n600\n100\n", result.stdout, result.stderr)
     end)
 
+    it("blames a row for what a pipeline would, and goes on", function()
+        p:exec("lite", [[create table notes (id integer primary key, body text, flag int default 0);
+            insert into notes (body)
+                values ('first'), ('vetoed'), (hex(randomblob(9000))), ('last')]])
+        p:exec("pg", [[create table kept (id int, body text); create index on kept (body);
+            create function veto() returns trigger language plpgsql as $$ begin
+                if new.body <> 'vetoed' then return new; end if;
+                raise 'no' using errcode = 'U0001';
+            end $$;
+            create trigger veto before insert on kept for each row execute function veto()]])
+        assert.equal("2 2\n2 2", p:script([[
+            local sent = TRANSFER { source = { table = "lite:notes", mark = { column = "flag" } },
+                target = { table = "pg:kept" } }
+            print(sent.written .. " " .. sent.failed)
+            local copy = PIPELINE {
+                source = { database = "lite", sql = "select id, body from notes" },
+                target = { table = "pg:kept" }, mode = "append", max_errors = "unlimited" }
+            copy:start()
+            print(copy.rows_written .. " " .. copy.rows_in_error)]]))
+        assert.equal(4, p:value("pg", "select count(*) from kept where body in ('first', 'last')"))
+    end)
+
     it("runs under serve, and keeps a row's values out of the log and the history", function()
         p:exec("lite", [[create table outbox (id integer primary key, who text, flag int default 0,
             why text); insert into outbox (who) values ('fine'), ('private')]])

@@ -4,24 +4,16 @@ local failure = require("eslua.failure")
 
 local refusal = {}
 
-local ROW_CODES = {
-    [_ERR_BAD_VALUE] = true,
-    [_ERR_CONSTRAINT] = true,
-    [_ERR_DUPLICATE_KEY] = true,
-    [_ERR_NOT_NULL] = true,
-    [_ERR_NO_DATA] = true,
-}
-
 ---@param problem any from the target's database, or from a script's function
 ---@return boolean
 function refusal.is(problem)
     local code = type(problem) == "table" and rawget(problem, "code")
     if type(code) ~= "string" or not code:find("^_ERR_") then
         return not failure.is_for_memory(problem)
-    elseif code == _ERR_DATABASE and problem.sqlstate then
-        return core.concerns_data(problem.sqlstate)
     end
-    return ROW_CODES[code] or code == _ERR_BAD_ARGUMENT and problem.row ~= nil
+    return code == _ERR_NO_DATA
+        or code == _ERR_BAD_ARGUMENT and problem.row ~= nil
+        or core.is_rows_fault(code, problem.sqlstate)
 end
 
 ---@class eslua.Reason
