@@ -14,6 +14,8 @@ void load_state(Loader *loader) {
     state->zone = zone_utc();
     state->timeout = state->connections.wait = PATIENCE;
     state->connections.max = state->connections.automatic = 4;
+    // A spare that replaces a lost connection may meet the one that the next statement opens.
+    state->connections.predefined = 0;
 
     const Node *node = node_get(&config->tree, "state");
     const char *url = loader->request->testing ? SCRATCH_URL : node_text(node);
