@@ -25,6 +25,7 @@ typedef struct Editor {
     History *history;
     char *history_path;
     lua_State *reader; // in editor:read, whose arguments the callbacks use
+    bool after_return;
 } Editor;
 
 enum { READ_PROMPT = 2, READ_COMPLETE = 3, READ_IDLE = 4 };
@@ -67,8 +68,13 @@ static bool await_key(EditLine *line) {
 // In place of libedit's own, which a cancellation would not wake.
 static int read_character(EditLine *line, wchar_t *character) {
     mbstate_t state = {0};
+    Editor *editor = editor_of(line);
     char byte;
     while (await_key(line) && read(STDIN_FILENO, &byte, 1) == 1) {
+        bool ends_crlf = byte == '\n' && editor->after_return;
+        editor->after_return = byte == '\r';
+        if (ends_crlf)
+            continue;
         size_t used = mbrtowc(character, &byte, 1, &state);
         if (used == (size_t)-1) // not UTF-8: show that, rather than lose it unseen
             *character = L'\uFFFD';
@@ -136,6 +142,8 @@ static void bind_keys(EditLine *line) {
     el_wset(line, EL_ADDFN, L"suspend", L"Suspend the program", suspend);
     // Their signals would leave the terminal raw.
     el_set(line, EL_SETTY, "-d", "-susp", "-quit", NULL);
+    // So that a pasted CRLF can be told from two line ends.
+    el_set(line, EL_SETTY, "-d", "-icrnl", "-inlcr", NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         el_set(line, EL_BIND, keys[i][0], keys[i][1], NULL);
 }

@@ -72,7 +72,7 @@ describe("the REPL on a pipe", function()
         local result = piped(table.concat({
             SCHEMA,
             "\\sql insert into customer values (",
-            "1, 'O''Neil (', 2.5)",
+            "1, 'O''Neil (', 2.5);",
             "\\sql",
             "select id, fee, id",
             "from customer;",
@@ -87,6 +87,21 @@ describe("the REPL on a pipe", function()
         }) do
             assert.matches(part, result.stdout, 1, true)
         end
+    end)
+
+    it("never runs the first part of a change whose condition is on a later line", function()
+        local result = piped(table.concat({
+            "\\sql create table t (id integer)",
+            "\\sql insert into t values (1), (2), (3), (4), (5), (6)",
+            "\\sql\ndelete from t\n\nwhere id = 1;",
+            "\\sql DELETE from t -- not all;\n\twhere id = 2;",
+            "\\sql /* one */ update t set id = 0\nwhere id = 3;",
+            "\\sql delete from t where id in (\n4, 5)\nand id = 4;",
+            "\\sql select 1; delete from t\nwhere id = 5;",
+            "\\sql insert into t select id + 1 from t\nwhere id = 6;",
+            "SQL_VALUE('main', 'select group_concat(id) from t')",
+        }, "\n"))
+        assert.matches("\n0,6,7\n$", result.stdout)
     end)
 
     it("switches between databases, and shows no password", function()
@@ -138,6 +153,16 @@ describe("the REPL on a terminal", function()
         local t <close> = terminal.start(p)
         t:paste("if true then\n\tlocal\tpri = 'a\tpri\t'\n\tprint(pri:gsub('%c', '|')) end\n")
         assert.matches("\na|pri|\t2\n", t:expect("\n> "))
+        assert.same(0, t:finish("\4"))
+    end)
+
+    it("reads pasted lines alike whatever ends them, and skips a byte order mark", function()
+        local p <close> = project.new()
+        local t <close> = terminal.start(p)
+        for _, ending in ipairs { "\r\n", "\r", "\n" } do
+            t:paste((("\u{FEFF}print(#[[a\n\nb]] * 11)\n"):gsub("\n", ending)))
+            assert.matches("\n44\n> $", t:expect("\n> "))
+        end
         assert.same(0, t:finish("\4"))
     end)
 

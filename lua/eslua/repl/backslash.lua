@@ -140,7 +140,7 @@ backslash.commands = {
     {
         name = "sql",
         usage = "SQL",
-        summary = "run SQL; \\sql alone reads lines up to one that ends with ;",
+        summary = "run SQL, up to a ; that a simple line can do without",
         run = run_sql,
     },
     { name = "tables", usage = "[DB]", summary = "list tables and views", run = list_tables },
@@ -171,15 +171,32 @@ function backslash.quits(statement)
     return statement:find("^%s*\\q%s*$") ~= nil
 end
 
+---@param code string SQL without strings, comments and what is in brackets
+---@return boolean # whether a WHERE on the next line could limit the rows that it changes
+local function may_take_condition(code)
+    local verb = code:match("%a*", code:find("%S"))
+    return verb == "update"
+        or verb == "delete"
+        or verb == "merge"
+        or verb == "with"
+        or (verb == "insert" or verb == "replace") and not code:find("%f[%w_]values%f[^%w_]")
+end
+
+---SQL ends with a semicolon. One line can do without, unless running half of it could do harm.
 ---@param statement string
----@return boolean # false for SQL with a bracket open, or begun on a line of its own and not ended
+---@return boolean
 function backslash.is_finished(statement)
     local sql = statement:match("^%s*\\sql(%s.*)")
-    if not sql or sql:find("\n[ \t]*\n$") then
+    if not sql then
         return true
     end
-    local code = sql:gsub("'[^']*'", "''"):gsub("%-%-[^\n]*", ""):gsub("%b()", "")
-    return not code:find("%(") and (not sql:find("^[ \t]*\n") or code:find(";%s*$") ~= nil)
+    local code = sql:lower():gsub("'[^']*'", "''"):gsub("%-%-[^\n]*", ""):gsub("/%*.-%*/", " ")
+    if code:find(";%s*$") then
+        return true
+    end
+    code = code:gsub("%b()", " 0 ")
+    return code:find("%S") ~= nil
+        and not (sql:find("\n.") or code:find("%(") or may_take_condition(code:match("[^;]*$")))
 end
 
 ---@param repl eslua.Repl

@@ -34,7 +34,7 @@ local function read_piped()
     core.attempt(function()
         line = io.stdin:read("l")
     end)
-    return line and line:gsub("^\xEF\xBB\xBF", ""):gsub("\r$", "") .. "\n"
+    return line and line:gsub("\r$", "") .. "\n"
 end
 
 ---Runs the handlers and procedures that are due.
@@ -71,7 +71,7 @@ function Input:read(prompt, complete)
     elseif not line and self.editor then
         print()
     end
-    return line, not line and "ended" or nil
+    return line and (line:gsub("^\xEF\xBB\xBF", "")), not line and "ended" or nil
 end
 
 ---Adds a statement to the history, unless it may hold a password.
