@@ -43,9 +43,7 @@ static bool check_time(const Fitting *fitting, Value value) {
         unit /= 10;
     if (value.micros % unit != 0)
         return refuse(fitting, "the time has more than %d digits after the second", type->scale);
-    return type->zoned || !is_later_of_repeated(fitting->converter->zone, value) ||
-           refuse(fitting, "the clocks show this time twice, and without a zone it would be read "
-                           "as the earlier one; give the database time_zone: UTC");
+    return convert_keeps_instant(fitting->converter->zone, type, value, fitting->error);
 }
 
 bool arrives_equal(const Converter *converter, const ColumnType *type, Value value, Error *error) {

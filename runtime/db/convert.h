@@ -25,6 +25,10 @@ bool convert_to_column(const Converter *converter, const ColumnType *type, bool 
 bool convert_to_key(const Converter *converter, const ColumnType *type, Value *value,
                     bool *possible, Error *error);
 
+// For rows that are copied whole: refuses the later of two repeated local times in any column that
+// has no zone.
+bool convert_keeps_instant(const Zone *zone, const ColumnType *type, Value value, Error *error);
+
 // A bind value, whose column is not known.
 void convert_to_bind(const Converter *converter, Value *value);
 

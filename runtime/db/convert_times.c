@@ -19,6 +19,13 @@ bool is_later_of_repeated(const Zone *zone, Value value) {
            zone_to_instant(zone, zone_to_local(zone, value.micros)).earlier != value.micros;
 }
 
+bool convert_keeps_instant(const Zone *zone, const ColumnType *type, Value value, Error *error) {
+    return type->kind != TYPE_TIME || type->zoned || !is_later_of_repeated(zone, value) ||
+           fail(error, ERR_BAD_VALUE,
+                "the clocks show this time twice, and without a zone it would be read as the "
+                "earlier one; give the database time_zone: UTC");
+}
+
 static bool parse(Value *text) {
     Value parsed;
     if (!datetime_parse(text->bytes, text->size, &parsed))

@@ -355,6 +355,20 @@ describe("the source stays whole", function()
         assert.equal("", notes(a))
     end)
 
+    each_route("if the target cannot tell a repeated hour's passes apart",
+        "postgres>same postgres>mariadb postgres>sqlite", function(a)
+            a.source:run("create table reading (id integer, taken timestamptz, note varchar(9))")
+            a.target:run(("create table old_reading (id integer, taken %s, note varchar(9))")
+                :format(a.target.url:find("^odbc") and "datetime(6)" or "timestamp"))
+            a:configure {}
+            a.folder:write("eslua.yaml",
+                "time_zone: Europe/Berlin\n" .. a.folder:read("eslua.yaml"))
+            a.source:run([[insert into reading
+                values (1, '2001-10-28 00:30Z', 'a'), (2, '2001-10-28 01:30Z', 'b')]])
+            assert_refused(a, "the clocks show this time twice")
+            assert.equal("", notes(a))
+        end)
+
     each_route("if the target would number the rows itself", "postgres>same", function(a)
         a:create("reading", KEYED)
         for _, name in ipairs { "reading", "old_reading" } do
