@@ -181,7 +181,7 @@ static int write_rows(lua_State *L) {
     choose_columns(L, writing);
 
     Error error;
-    writing->file = csv_file_create(path, &error);
+    writing->file = csv_file_create(path, false, &error);
     if (!writing->file)
         raise_error(L, &error);
     bool has_row = push_next_row(L, writing);

@@ -168,12 +168,13 @@ static int core_csv_header(lua_State *L) {
     return push_and_free(L, g_string_free(csv, false));
 }
 
-// core.csv_draft(path): see eslua.CsvDraft.
+// core.csv_draft(path, is_private): see eslua.CsvDraft.
 static int core_csv_draft(lua_State *L) {
     const char *path = check_text(L, 1, "the path");
+    bool is_private = lua_toboolean(L, 2);
     CsvFile **file = push_owner(L, &draft_type);
     Error error;
-    *file = csv_file_create(path, &error);
+    *file = csv_file_create(path, is_private, &error);
     if (!*file)
         raise_error(L, &error);
     return 1;

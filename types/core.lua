@@ -257,8 +257,9 @@ function core.spellings(database) end
 ---@field finish fun(self: eslua.CsvDraft)
 
 ---@param path string
+---@param is_private? boolean
 ---@return eslua.CsvDraft
-function core.csv_draft(path) end
+function core.csv_draft(path, is_private) end
 
 ---@return eslua.Comparison
 function core.comparison() end

@@ -23,7 +23,7 @@ static bool fail_to_write(const CsvFile *file, Error *error) {
                 g_strerror(errno));
 }
 
-static bool start_draft(CsvFile *file, Error *error) {
+static bool start_draft(CsvFile *file, mode_t new_mode, Error *error) {
     struct stat old;
     bool replaces = stat(file->path, &old) == 0;
     if (replaces && !S_ISREG(old.st_mode))
@@ -31,7 +31,7 @@ static bool start_draft(CsvFile *file, Error *error) {
                     file->path);
     if (replaces && access(file->path, W_OK) != 0)
         return fail_to_write(file, error);
-    mode_t mode = replaces ? old.st_mode & ACCESSPERMS : DEFFILEMODE;
+    mode_t mode = replaces ? old.st_mode & ACCESSPERMS : new_mode;
     g_autofree char *draft = g_build_filename(file->folder, ".eslua-XXXXXX", NULL);
     int descriptor = g_mkstemp_full(draft, O_WRONLY | O_CLOEXEC, (int)mode);
     if (descriptor < 0)
@@ -47,14 +47,14 @@ static bool start_draft(CsvFile *file, Error *error) {
     return false;
 }
 
-CsvFile *csv_file_create(const char *path, Error *error) {
+CsvFile *csv_file_create(const char *path, bool is_private, Error *error) {
     CsvFile *file = g_new0(CsvFile, 1);
     // A link stays a link, and the file that it points to is replaced.
     char *real = realpath(path, NULL);
     file->path = real ? real : g_strdup(path);
     file->folder = g_path_get_dirname(file->path);
     file->record = g_string_new(NULL);
-    if (!start_draft(file, error))
+    if (!start_draft(file, is_private ? S_IRUSR | S_IWUSR : DEFFILEMODE, error))
         g_clear_pointer(&file, csv_file_close);
     return file;
 }

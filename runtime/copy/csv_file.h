@@ -5,8 +5,9 @@
 
 typedef struct CsvFile CsvFile;
 
-// Starts a hidden draft beside `path`. Whatever is at `path` stays until csv_file_finish.
-CsvFile *csv_file_create(const char *path, Error *error);
+// Starts a hidden draft beside `path`. Whatever is at `path` stays until csv_file_finish. A new
+// file that `is_private` is for its owner alone.
+CsvFile *csv_file_create(const char *path, bool is_private, Error *error);
 
 bool csv_file_add_header(CsvFile *file, const Field *fields, size_t width, Error *error);
 bool csv_file_add_row(CsvFile *file, const Value *values, size_t width, Error *error);

@@ -172,6 +172,7 @@ describe("eslua pipe of a whole database", function()
             p:pipe(1, "item.csv", "pg", "--mode", "append", "--rejects", "bad.csv").stderr
         )
         assert.equal("id,price\r\n2,dear\r\n", p.folder:read("bad.csv"))
+        assert.equal("600\n", p.folder:shell("stat -c %a bad.csv").stdout)
         p.folder:write("bad.csv", "id,price\r\n2,9.99\r\n")
         p:pipe(0, "bad.csv", "pg", "--into", "item", "--mode", "append", "--verify")
         assert.equal(DECIMAL("13.74"), p:value("pg", "select sum(price) from item"))

@@ -8,6 +8,7 @@ local ENOENT = 2
 ---@class eslua.FileDestination: eslua.Destination
 ---@field path string
 ---@field appends? boolean
+---@field is_private? boolean
 ---@field draft eslua.CsvDraft from `start` on
 local FileDestination = {}
 FileDestination.__index = FileDestination
@@ -81,7 +82,7 @@ end
 ---@param plan eslua.PipePlan
 function FileDestination:start(plan)
     local header = core.csv_header(plan)
-    self.draft = writing(core.csv_draft, self.path)
+    self.draft = writing(core.csv_draft, self.path, self.is_private)
     if self.appends then
         writing(self.keep_old_rows, self, header)
     else

@@ -41,6 +41,7 @@ function Rejects:add(copy, entry)
         local stem, ending = self.path:match("^(.-)(%.?[^./]*)$")
         local own = ("%s.%s%s"):format(stem, copy.named.name:gsub("/", "_"), ending)
         self.files[copy] = FileDestination.open(#self.run.copies > 1 and own or assert(self.path))
+        self.files[copy].is_private = true
         self.files[copy]:start(plan)
     end
     self.files[copy]:write({ plan = plan }, { entry.row })
