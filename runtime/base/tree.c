@@ -6,6 +6,10 @@
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
 
+const Node *node_get(const Node *map, const char *key) {
+    return node_find(map, value_text(key));
+}
+
 const Node *node_find(const Node *map, Value key) {
     for (size_t i = 0; i < node_count(map, NODE_MAP); i++)
         if (map->keys[i].value.size == key.size && value_identical(map->keys[i].value, key))

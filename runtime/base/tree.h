@@ -59,11 +59,8 @@ static inline size_t node_count(const Node *node, NodeKind kind) {
 }
 
 // NULL unless it is a map with that key.
+const Node *node_get(const Node *map, const char *key);
 const Node *node_find(const Node *map, Value key);
-
-static inline const Node *node_get(const Node *map, const char *key) {
-    return node_find(map, value_text(key));
-}
 
 // About how much memory the whole tree takes.
 size_t node_size(const Node *node);
