@@ -21,7 +21,7 @@ local shell = require("shell")
 ---@field targets bench.Target[]
 ---@field on table<string, boolean>? its databases; default: all
 ---@field action string? what the programs call it; default: its name
----@field rounds integer? default: 3
+---@field rounds integer? default: 5
 ---@field charted boolean?
 ---@field connections string? YAML for eslua's configuration
 ---@field tables string? the same, with {count}
@@ -183,7 +183,7 @@ return {
     },
     {
         name = "crowd", title = "{count} reads by 200 instances", count = 100000, charted = true,
-        connections = "{max: 4, automatic: 4}", rounds = 2,
+        connections = "{max: 4, automatic: 4}",
         contestants = {
             script, floor, a_quarter(contestants.asyncpg), a_quarter(contestants.pyodbc),
         },
@@ -226,7 +226,7 @@ return {
     },
     {
         name = "nothing-due", title = "housekeeping of {count} recent rows", count = 1000000,
-        tables = "{recent_{count}: {retention: {column: taken, depth: 5y}}}", rounds = 5,
+        tables = "{recent_{count}: {retention: {column: taken, depth: 5y}}}",
         contestants = beside_a_tenth(housekeep), targets = { time_within(1.5, "a tenth") },
         prepare = provide_recent,
         check = function(job) job.database:expect_keys("recent_" .. job.count, 1, job.count) end,
