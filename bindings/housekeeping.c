@@ -192,16 +192,8 @@ static int core_audit(lua_State *L) {
     AuditPage page = {.limit = luaL_optinteger(L, LIMIT, LUA_MAXINTEGER),
                       .offset = luaL_optinteger(L, OFFSET, 0),
                       .newest_first = lua_toboolean(L, NEWEST_FIRST)};
-    if (!lua_isnoneornil(L, TABLES)) {
-        page.table_count = check_list(L, TABLES, "the tables");
-        Value *tables = arena_new(host_scratch(L), Value, page.table_count);
-        for (size_t i = 0; i < page.table_count; i++) {
-            lua_rawgeti(L, TABLES, (lua_Integer)i + 1);
-            tables[i] = value_text(check_text(L, lua_gettop(L), "a table"));
-            lua_pop(L, 1);
-        }
-        page.tables = tables;
-    }
+    if (!lua_isnoneornil(L, TABLES))
+        page.tables = check_names(L, TABLES, "the tables");
     Rowset rows;
     Error error;
     if (!audit_read(session, &page, host_scratch(L), &rows, &error))

@@ -16,16 +16,18 @@ bool audit_read(Session *session, const AuditPage *page, Arena *arena, Rowset *r
                      " table_name as \"table\", action, row_count as \"rows\","
                      " coalesce(outcome, 'unfinished') as outcome, user_name as \"user\", node,"
                      " reference, cutoff, column_names as \"columns\", rule from eslua_audit");
-    if (page->tables) {
-        g_string_append(sql, " where table_name in (null");
-        for (size_t i = 0; i < page->table_count; i++)
-            g_string_append(sql, ", ?");
-        g_string_append_c(sql, ')');
+    size_t count = page->tables.count;
+    Value *tables = arena_new(arena, Value, count);
+    for (size_t i = 0; i < count; i++) {
+        tables[i] = value_text(page->tables.names[i]);
+        g_string_append(sql, i == 0 ? " where table_name in (?" : ", ?");
     }
+    if (count > 0)
+        g_string_append_c(sql, ')');
     g_string_append_printf(sql, " order by %s limit %" G_GINT64_FORMAT " offset %" G_GINT64_FORMAT,
                            page->newest_first ? "started desc, id desc" : "started, id",
                            page->limit, page->offset);
-    Statement ask = {.sql = sql->str, .params = page->tables, .param_count = page->table_count};
+    Statement ask = {.sql = sql->str, .params = tables, .param_count = count};
     if (!read_state(session, ask, arena, rows, error))
         return false;
     for (size_t row = 0; row < rows->count; row++)

@@ -4,8 +4,7 @@
 #include "db/session.h"
 
 typedef struct AuditPage {
-    const Value *tables; // their names; NULL for all
-    size_t table_count;
+    NameList tables; // none stands for all
     int64_t limit, offset;
     bool newest_first;
 } AuditPage;

@@ -246,7 +246,7 @@ end
 ---@return string? listing
 return function(repl, earlier, typed)
     if not typed:find("%S") then
-        return 0, "    " -- indentation, perhaps pasted
+        return 0, "    " -- indentation
     end
     local word = last_run(typed, NAME)
     local before = earlier .. typed:sub(1, #typed - #word)

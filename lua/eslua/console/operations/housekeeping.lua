@@ -92,7 +92,8 @@ function housekeeping.audit(body, caller)
     for i, audited in ipairs(visible(core.audited_tables(), caller)) do
         tables[i], total = audited.table, total + audited.records
     end
-    local found = core.audit(tables, paging.limit + 1, paging.offset, not paging.from_end)
+    local found = total == 0 and {}
+        or core.audit(tables, paging.limit + 1, paging.offset, not paging.from_end)
     local rows, more = paging:arrange(found, function(row) return show_record(row, caller) end)
     return { rows = rows, more = more, total = total }
 end
